@@ -1,0 +1,40 @@
+import Glibc
+
+/// A rotation, as a unit quaternion.
+public struct Quaternion: Hashable, Sendable {
+    public var w: Double
+    public var x: Double
+    public var y: Double
+    public var z: Double
+
+    @inlinable public init(w: Double, x: Double, y: Double, z: Double) {
+        self.w = w
+        self.x = x
+        self.y = y
+        self.z = z
+    }
+
+    /// The rotation about `rotation`'s direction, by its length in radians.
+    package init(rotation: Vector3) {
+        let angle = rotation.length
+        let v = angle > 0 ? rotation * (sin(angle / 2) / angle) : .zero
+        self.init(w: cos(angle / 2), x: v.x, y: v.y, z: v.z)
+    }
+
+    @inlinable public static var identity: Quaternion { Quaternion(w: 1, x: 0, y: 0, z: 0) }
+
+    @inlinable public var inverse: Quaternion { Quaternion(w: w, x: -x, y: -y, z: -z) }
+
+    @inlinable public func rotate(_ v: Vector3) -> Vector3 {
+        let axis = Vector3(x, y, z)
+        let twice = axis.cross(v) * 2
+        return v + twice * w + axis.cross(twice)
+    }
+
+    /// The rotation `b`, followed by `a`.
+    @inlinable public static func * (a: Quaternion, b: Quaternion) -> Quaternion {
+        let (u, v) = (Vector3(a.x, a.y, a.z), Vector3(b.x, b.y, b.z))
+        let vector = v * a.w + u * b.w + u.cross(v)
+        return Quaternion(w: a.w * b.w - u.dot(v), x: vector.x, y: vector.y, z: vector.z)
+    }
+}

@@ -1,0 +1,45 @@
+/// Three components along x, y and z.
+public struct Vector3: Hashable, Sendable {
+    public var x: Double
+    public var y: Double
+    public var z: Double
+
+    @inlinable public init(_ x: Double, _ y: Double, _ z: Double) {
+        self.x = x
+        self.y = y
+        self.z = z
+    }
+
+    @inlinable public static var zero: Vector3 { Vector3(0, 0, 0) }
+
+    @inlinable public var length: Double { dot(self).squareRoot() }
+
+    @inlinable package var isFinite: Bool { x.isFinite && y.isFinite && z.isFinite }
+
+    /// The same direction at length 1. Not finite for the zero vector.
+    @inlinable package var normalized: Vector3 { self * (1 / length) }
+
+    @inlinable public func dot(_ other: Vector3) -> Double {
+        x * other.x + y * other.y + z * other.z
+    }
+
+    @inlinable public func cross(_ other: Vector3) -> Vector3 {
+        Vector3(y * other.z - z * other.y, z * other.x - x * other.z, x * other.y - y * other.x)
+    }
+
+    @inlinable public static func + (a: Vector3, b: Vector3) -> Vector3 {
+        Vector3(a.x + b.x, a.y + b.y, a.z + b.z)
+    }
+
+    @inlinable public static func - (a: Vector3, b: Vector3) -> Vector3 {
+        Vector3(a.x - b.x, a.y - b.y, a.z - b.z)
+    }
+
+    @inlinable public static func * (v: Vector3, factor: Double) -> Vector3 {
+        Vector3(v.x * factor, v.y * factor, v.z * factor)
+    }
+
+    @inlinable public static prefix func - (v: Vector3) -> Vector3 { v * -1 }
+
+    @inlinable package static func += (a: inout Vector3, b: Vector3) { a = a + b }
+}

@@ -1,0 +1,53 @@
+/// What a source knows about its sensors.
+package struct SourceInfo: Equatable, Sendable {
+    /// One sentence for people: which sensor, how it is read, and anything unusual about that.
+    package var summary: String
+    /// The accelerometer's nominal rate, in Hz.
+    package var rate: Double?
+    /// The largest reading on one axis, in m/s².
+    package var accelRange: Double?
+    /// The largest reading on one axis, in rad/s.
+    package var gyroRange: Double?
+    /// Further facts by name, such as the mount matrix and the calibration. Recordings keep them.
+    package var details: [String: String] = [:]
+
+    package init(summary: String, rate: Double? = nil) {
+        self.summary = summary
+        self.rate = rate
+    }
+}
+
+/// Everything that the pipeline ever learns. The same inputs always give the same events.
+package enum SourceInput: Equatable, Sendable {
+    /// Readings with units, sign, mounting and calibration applied. Times never decrease.
+    case sample(Sample)
+    /// A reading of the accelerometer in a laptop's base, in m/s², on the samples' clock.
+    case base(time: Int64, accel: Vector3)
+    /// The sensor cannot be heard. The next sample ends the stall.
+    case stalled(time: Int64, reason: String)
+    /// Comes before the first sample, and again whenever the way of reading changes.
+    case reconfigured(SourceInfo)
+    /// Nothing follows.
+    case end(OtolithError?)
+}
+
+/// Where a running source sends its inputs. Any thread may call, one at a time.
+package protocol SourceSink: AnyObject, Sendable {
+    func send(_ input: SourceInput)
+    /// Stalls at once, for a cause that the source knows. A watchdog notices all other silence.
+    func reportSilence(reason: String)
+}
+
+/// A producer of inputs with threads of its own. An instance serves one run.
+package protocol Source: AnyObject, Sendable {
+    /// Throws what the user can mend; later trouble goes to `sink`.
+    func start(into sink: any SourceSink) throws(OtolithError)
+    /// Returns promptly from every state. Afterwards the source's threads are gone.
+    func stop()
+}
+
+/// Stored or simulated inputs, pulled one at a time on the caller's thread.
+package protocol InputReader: AnyObject {
+    /// The next input; `.end` for ever once there are no more.
+    func next() -> SourceInput
+}
