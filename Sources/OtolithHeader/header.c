@@ -1,0 +1,2 @@
+/* Makes the build notice edits to the header. */
+#include "otolith.h"
