@@ -27,6 +27,8 @@ package enum SourceInput: Equatable, Sendable {
     case stalled(time: Int64, reason: String)
     /// Comes before the first sample, and again whenever the way of reading changes.
     case reconfigured(SourceInfo)
+    /// The host said "this is level".
+    case markLevel
     /// Nothing follows.
     case end(OtolithError?)
 }
