@@ -1,0 +1,56 @@
+import Glibc
+
+/// What the filter makes of the device's movement at one instant. Every number is finite.
+public struct Motion: Hashable, Sendable {
+    /// How far an estimate can be trusted. The raw values are the C API's.
+    public struct Flags: OptionSet, Hashable, Sendable {
+        public let rawValue: UInt32
+
+        @inlinable public init(rawValue: UInt32) { self.rawValue = rawValue }
+
+        /// The tilt is still settling, after the start or a fault.
+        @inlinable public static var converging: Flags { Flags(rawValue: 1 << 0) }
+        /// The device has been still for a second or more.
+        @inlinable public static var atRest: Flags { Flags(rawValue: 1 << 1) }
+        /// The magnetic field is not the earth's alone, so the heading leans on the gyroscope.
+        @inlinable public static var fieldDisturbed: Flags { Flags(rawValue: 1 << 2) }
+        /// A sensor has lately read at the end of its range.
+        @inlinable public static var clipped: Flags { Flags(rawValue: 1 << 3) }
+        /// Usable accelerometer readings are arriving. Without them the tilt is not to be trusted.
+        @inlinable public static var hasAccel: Flags { Flags(rawValue: 1 << 4) }
+        /// Usable gyroscope readings are arriving.
+        @inlinable public static var hasGyro: Flags { Flags(rawValue: 1 << 5) }
+        /// Usable magnetometer readings are arriving, so the heading counts from magnetic north.
+        @inlinable public static var hasMag: Flags { Flags(rawValue: 1 << 6) }
+    }
+
+    /// The time of the latest sample, in nanoseconds.
+    public var time: Int64
+    /// The direction of gravity in device axes, in g: upright is (0, −1, 0) and face up is
+    /// (0, 0, −1). Zero until the first usable accelerometer reading.
+    public var gravity: Vector3
+    /// In g and device axes. As in Core Motion, `gravity + userAcceleration` is the
+    /// accelerometer's reading, which is minus `Sample.accel`.
+    public var userAcceleration: Vector3
+    /// From device axes to east-north-up.
+    public var attitude: Quaternion
+    /// The gyroscope's reading less its bias, in rad/s; zero without a gyroscope.
+    public var rotationRate: Vector3
+    /// In rad/s.
+    public var gyroBias: Vector3
+    /// The filter's own estimate of the RMS error of `gravity`, in degrees; 180 if it is unknown.
+    public var tiltError: Double
+    public var flags: Flags
+
+    /// Degrees clockwise from magnetic north, from 0 to 360, of the top of a device that lies
+    /// face up, or the back of one that stands upright. Without a magnetometer it starts at 0.
+    public var heading: Double {
+        let angle = degrees(-2 * atan2(attitude.z, attitude.w))
+        return (angle + 720).truncatingRemainder(dividingBy: 360)
+    }
+
+    /// The motion before any sample.
+    public static let unknown = Motion(
+        time: 0, gravity: .zero, userAcceleration: .zero, attitude: .identity, rotationRate: .zero,
+        gyroBias: .zero, tiltError: 180, flags: .converging)
+}
