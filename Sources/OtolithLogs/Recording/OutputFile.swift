@@ -1,0 +1,76 @@
+import Glibc
+import OtolithCore
+import OtolithSystem
+
+/// The file that a recording goes to. It always ends with a whole row.
+final class OutputFile: @unchecked Sendable {
+    let name: String
+    private let descriptor: Int32
+    private let isRegular: Bool
+    private var length = 0
+
+    /// A pipe or a device has nothing to lose, so it needs no `overwrite`.
+    init(path: String, overwrite: Bool) throws(OtolithError) {
+        let name = path.printable
+        let flags = O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY
+        var descriptor = open(path, flags | O_CREAT | O_EXCL, 0o666)
+        let existed = descriptor < 0 && errno == EEXIST
+        if existed { descriptor = open(path, flags) }
+        guard descriptor >= 0 else {
+            let cure = errno == ENXIO ? "Open the pipe for reading first." : nil
+            throw OtolithError(errno: errno, "Cannot record to \(name)", cure: cure)
+        }
+        var status = stat()
+        isRegular = fstat(descriptor, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
+        (self.name, self.descriptor) = (name, descriptor)
+        guard isRegular else { return }
+        if existed, !overwrite {
+            throw OtolithError(
+                .invalid,
+                "\(name) exists already. Choose another name, or set overwrite (--overwrite).")
+        }
+        if flock(descriptor, LOCK_EX | LOCK_NB) != 0, errno == EWOULDBLOCK, existed {
+            throw OtolithError(.state, "\(name) is being read or recorded. Choose another name.")
+        }
+        guard ftruncate(descriptor, 0) == 0 else {
+            throw OtolithError(errno: errno, "Cannot record to \(name)")
+        }
+    }
+
+    deinit {
+        // A forked child shares the lock, and would otherwise keep it.
+        if isRegular { flock(descriptor, LOCK_UN) }
+        close(descriptor)
+    }
+
+    /// Writes whole rows. A pipe that takes nothing for seconds fails once `isClosing`.
+    func write(_ rows: Bytes, isClosing: () -> Bool) throws(OtolithError) {
+        let patience: Int32 = 2000  // ms
+        var done = 0
+        while done < rows.count {
+            let count = Glibc.write(
+                descriptor, rows.baseAddress?.advanced(by: done), rows.count - done)
+            let cause = errno
+            if count > 0 {
+                done += count
+            } else if cause == EAGAIN {
+                var watched = pollfd(fd: descriptor, events: Int16(POLLOUT), revents: 0)
+                if poll(&watched, 1, patience) == 0, isClosing() {
+                    throw OtolithError(
+                        .io, "The recording \(name) is incomplete: its reader has stopped reading.")
+                }
+            } else if cause != EINTR {
+                let whole = rows[..<done].lastIndex(of: .lineFeed).map { $0 + 1 } ?? 0
+                if isRegular { _ = ftruncate(descriptor, off_t(length + whole)) }
+                throw OtolithError(errno: cause, "The recording \(name) has stopped")
+            }
+        }
+        length += done
+    }
+
+    /// Some file systems tell of a full disk only now.
+    func synchronize() throws(OtolithError) {
+        guard isRegular, fdatasync(descriptor) != 0, errno != EINVAL else { return }
+        throw OtolithError(errno: errno, "The recording \(name) is incomplete")
+    }
+}

@@ -1,0 +1,129 @@
+import OtolithCore
+import OtolithSystem
+
+/// Stores a source's inputs in a file, from a thread of its own.
+package final class Recorder: Sendable {
+    private let queue: Queue
+
+    /// With `waitsForDisk`, `append` waits for room and loses nothing. That suits a source with no
+    /// pace of its own, such as a file.
+    package init(path: String, overwrite: Bool, waitsForDisk: Bool = false) throws(OtolithError) {
+        let queue = Queue(
+            file: try OutputFile(path: path, overwrite: overwrite), waits: waitsForDisk)
+        queue.writer = try Worker(name: "otolith-record") { queue.writeUntilClosed() }
+        self.queue = queue
+    }
+
+    deinit { close() }
+
+    /// The first thing that went wrong. Read it once more after `close()`.
+    package var failure: OtolithError? { queue.lock.withLock { queue.failure } }
+
+    /// Neither blocks nor allocates. What a slow disk has no room for is counted and reported.
+    package func append(_ input: SourceInput) { queue.append(input) }
+
+    /// Writes what is waiting and closes the file. Later calls, and later inputs, do nothing.
+    package func close() { queue.close() }
+}
+
+/// Two buffers that change places: the source fills one while the writer empties the other.
+private final class Queue: @unchecked Sendable {
+    /// 16 s at 8 kHz. Pages that are never filled take no memory.
+    private static let capacity = 1 << 17
+    /// The writer starts early once this many inputs wait.
+    private static let batch = 2048
+    /// The most that a killed process loses, in nanoseconds.
+    private static let interval: Int64 = 200_000_000
+
+    let lock = Lock()
+    var writer: Worker?
+    private(set) var failure: OtolithError?
+    private var file: OutputFile?
+    private let name: String
+    private let waits: Bool
+    private var waiting: [SourceInput] = []
+    private var lost = 0
+    private var isClosed = false
+
+    init(file: OutputFile, waits: Bool) {
+        (self.file, name, self.waits) = (file, file.name, waits)
+        waiting.reserveCapacity(Self.capacity)
+    }
+
+    func append(_ input: SourceInput) {
+        lock.withLock {
+            while waits, !isClosed, waiting.count >= 2 * Self.batch { lock.wait() }
+            guard !isClosed else { return }
+            guard waiting.count < Self.capacity else {
+                if failure == nil {
+                    failure = OtolithError(
+                        .io,
+                        "The recording \(name) has a hole: the disk is too slow. "
+                            + "Record to a faster one, or at a lower rate.")
+                }
+                lost += 1
+                return
+            }
+            waiting.append(input)
+            if waiting.count == Self.batch { lock.notifyAll() }
+        }
+    }
+
+    func close() {
+        lock.withLock {
+            isClosed = true
+            lock.notifyAll()
+            return writer.take()
+        }?.join()
+    }
+
+    func writeUntilClosed() {
+        guard let file = file.take() else { return }
+        do {
+            try write(to: file)
+        } catch {
+            lock.withLock {
+                (failure, isClosed) = (error, true)
+                lock.notifyAll()
+            }
+        }
+    }
+
+    private func write(to file: OutputFile) throws(OtolithError) {
+        var encoder = RecordingEncoder()
+        var taken: [SourceInput] = []
+        taken.reserveCapacity(Self.capacity)
+        func flush() throws(OtolithError) {
+            try file.write(encoder.text.bytes) { lock.withLock { isClosed } }
+            encoder.text.removeAll()
+        }
+        try flush()
+        var (isLast, hasEnd) = (false, false)
+        while !isLast {
+            let lost = take(into: &taken, isLast: &isLast)
+            for input in taken {
+                encoder.append(input)
+                if case .end = input { hasEnd = true }
+                if encoder.text.count >= 1 << 16 { try flush() }
+            }
+            taken.removeAll(keepingCapacity: true)
+            if lost > 0 { encoder.append(event: "lost \(lost)") }
+            if isLast, !hasEnd { encoder.append(.end(nil)) }
+            try flush()
+        }
+        try file.synchronize()
+    }
+
+    /// Returns how many inputs were lost after those taken.
+    private func take(into taken: inout [SourceInput], isLast: inout Bool) -> Int {
+        let deadline = monotonicNow() + Self.interval
+        return lock.withLock {
+            while !isClosed, waiting.count < Self.batch, lock.wait(until: deadline) {}
+            swap(&waiting, &taken)
+            isLast = isClosed
+            lock.notifyAll()
+            defer { lost = 0 }
+            return lost
+        }
+    }
+}

@@ -1,0 +1,105 @@
+import Glibc
+import OtolithCore
+import OtolithSystem
+
+/// A file, a pipe or standard input that can be read at any offset, so that a reader can study the
+/// start and then begin again. For a pipe, that start is kept in memory until `forgetHistory()`.
+final class InputFile {
+    /// The most that is kept of a pipe.
+    static let historyLimit = 32 << 20
+
+    let path: String
+    /// Nil for a pipe or a device.
+    let size: Int64?
+    /// The highest offset that was read since `forgetHistory()`.
+    private(set) var position: Int64 = 0
+    /// While this is set, a pipe seems to end when the monotonic clock passes it.
+    var deadline: Int64?
+    /// Whether a pipe has really ended.
+    private(set) var hasEnded = false
+
+    private let descriptor: Int32
+    private let cancellation: Cancellation
+    /// Where standard input stood, if it is a file.
+    private let origin: Int64
+    private var history: [UInt8] = []
+    private var keepsHistory = true
+
+    /// For messages.
+    var name: String { path == "-" ? "standard input" : path.printable }
+
+    init(path: String, cancellation: Cancellation) throws(OtolithError) {
+        // Without O_NONBLOCK, opening a FIFO waits for a writer and cannot be cancelled.
+        let descriptor =
+            path == "-"
+            ? fcntl(0, F_DUPFD_CLOEXEC, 0)
+            : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
+        guard descriptor >= 0 else {
+            throw OtolithError(errno: errno, "Cannot open \(path.printable)")
+        }
+        var status = stat()
+        let isRegular = fstat(descriptor, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
+        // A recorder does not overwrite a file that is locked.
+        if isRegular, path != "-" { flock(descriptor, LOCK_SH | LOCK_NB) }
+        origin = isRegular ? Int64(max(lseek(descriptor, 0, SEEK_CUR), 0)) : 0
+        size = isRegular ? Int64(status.st_size) - origin : nil
+        (self.path, self.descriptor, self.cancellation) = (path, descriptor, cancellation)
+    }
+
+    deinit { close(descriptor) }
+
+    /// Whether all that a pipe may be studied by has arrived.
+    var isHistoryComplete: Bool { size != nil || hasEnded || history.count >= Self.historyLimit }
+
+    /// Ends the study. A pipe with one reader then streams; with more, it must fit its history.
+    func forgetHistory(readers: Int) {
+        (deadline, position, keepsHistory) = (nil, 0, readers > 1)
+    }
+
+    /// Returns the count of bytes read, and 0 at the end.
+    func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int64) throws(OtolithError)
+        -> Int
+    {
+        var count = 0
+        if size == nil, offset < history.count {
+            count = min(buffer.count, history.count - Int(offset))
+            history.withUnsafeBytes {
+                buffer.copyMemory(from: .init(rebasing: $0[Int(offset)..<Int(offset) + count]))
+            }
+        } else if size != nil || !keepsHistory {
+            count = try readOn(into: buffer, at: offset)
+        } else if history.count < Self.historyLimit {
+            count = try readOn(into: buffer, at: offset)
+            history.append(contentsOf: buffer[..<count])
+        } else if deadline == nil {
+            throw OtolithError(
+                .data,
+                "\(name) has each sensor on rows of its own, which a pipe can supply for "
+                    + "\(Self.historyLimit >> 20) MiB only. Save it as a file.")
+        }
+        position = max(position, offset + Int64(count))
+        return count
+    }
+
+    private func readOn(into buffer: UnsafeMutableRawBufferPointer, at offset: Int64)
+        throws(OtolithError) -> Int
+    {
+        while !hasEnded {
+            switch cancellation.wait(for: descriptor, until: deadline) {
+            case .cancelled: throw OtolithError(.state, "Reading \(name) was cancelled.")
+            case .timedOut: return 0
+            case .ready: break
+            }
+            let count =
+                size == nil
+                ? Glibc.read(descriptor, buffer.baseAddress, buffer.count)
+                : pread(descriptor, buffer.baseAddress, buffer.count, off_t(origin + offset))
+            hasEnded = count == 0 && size == nil
+            if count >= 0 { return count }
+            guard errno == EINTR || errno == EAGAIN else {
+                throw OtolithError(errno: errno, "Cannot read \(name)")
+            }
+        }
+        return 0
+    }
+}

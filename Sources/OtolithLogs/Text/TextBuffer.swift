@@ -1,0 +1,97 @@
+import Glibc
+
+/// Builds text for output without allocating for each number.
+package struct TextBuffer: ~Copyable {
+    private var storage = UnsafeMutablePointer<UInt8>.allocate(capacity: 1 << 17)
+    private var capacity = 1 << 17
+    package private(set) var count = 0
+
+    package init() {}
+
+    deinit { storage.deallocate() }
+
+    package var bytes: UnsafeBufferPointer<UInt8> { Bytes(start: storage, count: count) }
+
+    package mutating func removeAll() { count = 0 }
+
+    package mutating func append(_ byte: UInt8) {
+        reserve(1)
+        storage[count] = byte
+        count &+= 1
+    }
+
+    package mutating func append(_ text: String) {
+        var text = text
+        text.withUTF8 { append($0) }
+    }
+
+    package mutating func append(_ text: UnsafeBufferPointer<UInt8>) {
+        guard let start = text.baseAddress else { return }
+        reserve(text.count)
+        (storage + count).update(from: start, count: text.count)
+        count &+= text.count
+    }
+
+    /// `units` divided by ten to the `decimals` (0 to 18), exactly.
+    package mutating func append(_ units: Int64, decimals: Int = 0) {
+        reserve(24)
+        var rest = units.magnitude
+        var length = decimals &+ 1
+        while length < 19, rest >= powersOfTen[length] { length &+= 1 }
+        storage[count] = .minus
+        count &+= (units < 0 ? 1 : 0) &+ length &+ (decimals > 0 ? 1 : 0)
+        var cursor = storage + count
+        for place in 0..<length {
+            if place == decimals, place > 0 {
+                cursor -= 1
+                cursor.pointee = .point
+            }
+            cursor -= 1
+            cursor.pointee = 0x30 &+ UInt8(truncatingIfNeeded: rest % 10)
+            rest /= 10
+        }
+    }
+
+    /// Rounded to `decimals` (0 to 18) places.
+    package mutating func append(_ value: Double, decimals: Int) {
+        let scaled = value * Double(powersOfTen[decimals])
+        guard scaled.magnitude < 1e18 else { return append(exactly: value) }
+        append(Int64(scaled + copysign(0.5, scaled)), decimals: decimals)
+    }
+
+    /// The shortest text that reads back as `value`.
+    package mutating func append(exactly value: Double) {
+        reserve(32)
+        var digits = Digits(free: UnsafeMutableBufferPointer(start: storage + count, count: 32))
+        value.write(to: &digits)
+        count += digits.count
+    }
+
+    @inline(__always)
+    private mutating func reserve(_ more: Int) {
+        if count &+ more > capacity { grow(to: 2 * (count + more)) }
+    }
+
+    private mutating func grow(to size: Int) {
+        let larger = UnsafeMutablePointer<UInt8>.allocate(capacity: size)
+        larger.update(from: storage, count: count)
+        storage.deallocate()
+        (storage, capacity) = (larger, size)
+    }
+}
+
+private struct Digits: TextOutputStream {
+    let free: UnsafeMutableBufferPointer<UInt8>
+    var count = 0
+
+    mutating func write(_ text: String) { text.withBytes { _writeASCII($0) } }
+
+    // The standard library hands a number's digits to this hook before it would make a String.
+    // swift-format-ignore: AlwaysUseLowerCamelCase
+    mutating func _writeASCII(_ text: Bytes) {
+        for byte in text.prefix(free.count - count) {
+            free[count] = byte
+            count += 1
+        }
+    }
+}
