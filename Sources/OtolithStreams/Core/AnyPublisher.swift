@@ -1,0 +1,27 @@
+/// A publisher whose concrete type is hidden.
+public struct AnyPublisher<Output, Failure: Error>: Publisher, CustomStringConvertible,
+    CustomPlaygroundDisplayConvertible
+{
+    // A closure, unlike a generic box, is specialised where the hidden type is still known.
+    @usableFromInline let attach: (AnySubscriber<Output, Failure>) -> Void
+
+    @inlinable public init<P: Publisher>(_ publisher: P)
+    where P.Output == Output, P.Failure == Failure {
+        attach = (publisher as? Self)?.attach ?? { publisher.subscribe($0) }
+    }
+
+    public var description: String { "AnyPublisher" }
+    public var playgroundDescription: Any { description }
+
+    @inlinable public func receive<S: Subscriber>(subscriber: S)
+    where S.Input == Output, S.Failure == Failure {
+        attach(AnySubscriber(subscriber))
+    }
+}
+
+extension Publisher {
+    /// Hides this publisher's type.
+    @inlinable public func eraseToAnyPublisher() -> AnyPublisher<Output, Failure> {
+        AnyPublisher(self)
+    }
+}

@@ -1,0 +1,172 @@
+extension Publisher {
+    /// Passes the values that satisfy `isIncluded`.
+    public func filter(_ isIncluded: @escaping (Output) -> Bool) -> Publishers.Filter<Self> {
+        .init(upstream: self, isIncluded: isIncluded)
+    }
+
+    /// Like `filter`, and fails with whatever the closure throws.
+    public func tryFilter(_ isIncluded: @escaping (Output) throws -> Bool)
+        -> Publishers.TryFilter<Self>
+    {
+        .init(upstream: self, isIncluded: isIncluded)
+    }
+
+    /// Transforms each value, and passes the results that are not nil.
+    public func compactMap<T>(_ transform: @escaping (Output) -> T?)
+        -> Publishers.CompactMap<Self, T>
+    {
+        .init(upstream: self, transform: transform)
+    }
+
+    /// Like `compactMap`, and fails with whatever the closure throws.
+    public func tryCompactMap<T>(_ transform: @escaping (Output) throws -> T?)
+        -> Publishers.TryCompactMap<Self, T>
+    {
+        .init(upstream: self, transform: transform)
+    }
+
+    /// Drops each value that matches the input before it, whether or not that one was passed.
+    public func removeDuplicates(by predicate: @escaping (Output, Output) -> Bool)
+        -> Publishers.RemoveDuplicates<Self>
+    {
+        .init(upstream: self, predicate: predicate)
+    }
+
+    /// Like `removeDuplicates(by:)`, and fails with whatever the closure throws.
+    public func tryRemoveDuplicates(by predicate: @escaping (Output, Output) throws -> Bool)
+        -> Publishers.TryRemoveDuplicates<Self>
+    {
+        .init(upstream: self, predicate: predicate)
+    }
+}
+
+extension Publisher where Output: Equatable {
+    /// Drops each value that equals the one before it.
+    @inlinable public func removeDuplicates() -> Publishers.RemoveDuplicates<Self> {
+        removeDuplicates { $0 == $1 }
+    }
+}
+
+extension Publishers {
+    public struct Filter<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = Upstream.Failure
+
+        public let upstream: Upstream
+        public let isIncluded: (Upstream.Output) -> Bool
+
+        public init(upstream: Upstream, isIncluded: @escaping (Upstream.Output) -> Bool) {
+            self.upstream = upstream
+            self.isIncluded = isIncluded
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            upstream.relay("Filter", to: subscriber) { [isIncluded] in
+                isIncluded($0) ? .pass($0) : .skip
+            }
+        }
+    }
+
+    public struct TryFilter<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = any Error
+
+        public let upstream: Upstream
+        public let isIncluded: (Upstream.Output) throws -> Bool
+
+        public init(upstream: Upstream, isIncluded: @escaping (Upstream.Output) throws -> Bool) {
+            self.upstream = upstream
+            self.isIncluded = isIncluded
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            upstream.tryRelay("TryFilter", to: subscriber) { [isIncluded] in
+                try isIncluded($0) ? .pass($0) : .skip
+            }
+        }
+    }
+
+    public struct CompactMap<Upstream: Publisher, Output>: Publisher {
+        public typealias Failure = Upstream.Failure
+
+        public let upstream: Upstream
+        public let transform: (Upstream.Output) -> Output?
+
+        public init(upstream: Upstream, transform: @escaping (Upstream.Output) -> Output?) {
+            self.upstream = upstream
+            self.transform = transform
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            upstream.relay("CompactMap", to: subscriber) { [transform] in
+                transform($0).map { .pass($0) } ?? .skip
+            }
+        }
+    }
+
+    public struct TryCompactMap<Upstream: Publisher, Output>: Publisher {
+        public typealias Failure = any Error
+
+        public let upstream: Upstream
+        public let transform: (Upstream.Output) throws -> Output?
+
+        public init(upstream: Upstream, transform: @escaping (Upstream.Output) throws -> Output?) {
+            self.upstream = upstream
+            self.transform = transform
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            upstream.tryRelay("TryCompactMap", to: subscriber) { [transform] in
+                try transform($0).map { .pass($0) } ?? .skip
+            }
+        }
+    }
+
+    public struct RemoveDuplicates<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = Upstream.Failure
+
+        public let upstream: Upstream
+        public let predicate: (Output, Output) -> Bool
+
+        public init(upstream: Upstream, predicate: @escaping (Output, Output) -> Bool) {
+            self.upstream = upstream
+            self.predicate = predicate
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            var latest: Output?
+            upstream.relay("RemoveDuplicates", to: subscriber) { [predicate] value in
+                guard let previous = exchange(&latest, with: value) else { return .pass(value) }
+                return predicate(previous, value) ? .skip : .pass(value)
+            }
+        }
+    }
+
+    public struct TryRemoveDuplicates<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = any Error
+
+        public let upstream: Upstream
+        public let predicate: (Output, Output) throws -> Bool
+
+        public init(upstream: Upstream, predicate: @escaping (Output, Output) throws -> Bool) {
+            self.upstream = upstream
+            self.predicate = predicate
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            var latest: Output?
+            upstream.tryRelay("TryRemoveDuplicates", to: subscriber) { [predicate] value in
+                guard let previous = exchange(&latest, with: value) else { return .pass(value) }
+                return try predicate(previous, value) ? .skip : .pass(value)
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+/// Interleaves a fixed number of sides. It finishes when all have, and fails when any does.
+@usableFromInline final class Merger<Downstream: Subscriber> {
+    @usableFromInline let outlet: Outlet<Downstream>
+    private var unfinished: Int
+
+    @usableFromInline init(_ downstream: Downstream, sides: Int) {
+        outlet = Outlet("Merge", downstream)
+        unfinished = sides
+        outlet.openFunnel()
+        if sides == 0 { outlet.finish() }
+    }
+
+    @inlinable func add<Side: Publisher>(_ side: Side)
+    where Side.Output == Downstream.Input, Side.Failure == Downstream.Failure {
+        outlet.funnel(side) { self.sideFinished() }
+    }
+
+    @usableFromInline func sideFinished() {
+        let wasLast = outlet.lock.withLock {
+            unfinished -= 1
+            return unfinished == 0
+        }
+        if wasLast { outlet.finish() }
+    }
+}
+
+extension Publisher {
+    /// Interleaves the values of this publisher and another of the same type.
+    public func merge(with other: Self) -> Publishers.MergeMany<Self> { .init(self, other) }
+
+    /// Interleaves the values of two publishers.
+    public func merge<B: Publisher>(with b: B) -> Publishers.Merge<Self, B>
+    where B.Output == Output, B.Failure == Failure {
+        .init(self, b)
+    }
+
+    /// Interleaves the values of three publishers.
+    public func merge<B: Publisher, C: Publisher>(with b: B, _ c: C)
+        -> Publishers.Merge3<Self, B, C>
+    where B.Output == Output, B.Failure == Failure, C.Output == Output, C.Failure == Failure {
+        .init(self, b, c)
+    }
+
+    /// Interleaves the values of four publishers.
+    public func merge<B: Publisher, C: Publisher, D: Publisher>(with b: B, _ c: C, _ d: D)
+        -> Publishers.Merge4<Self, B, C, D>
+    where
+        B.Output == Output, B.Failure == Failure, C.Output == Output, C.Failure == Failure,
+        D.Output == Output, D.Failure == Failure
+    {
+        .init(self, b, c, d)
+    }
+
+    /// Interleaves the values of five publishers.
+    public func merge<B: Publisher, C: Publisher, D: Publisher, E: Publisher>(
+        with b: B, _ c: C, _ d: D, _ e: E
+    ) -> Publishers.Merge5<Self, B, C, D, E>
+    where
+        B.Output == Output, B.Failure == Failure, C.Output == Output, C.Failure == Failure,
+        D.Output == Output, D.Failure == Failure, E.Output == Output, E.Failure == Failure
+    {
+        .init(self, b, c, d, e)
+    }
+
+    /// Interleaves the values of six publishers.
+    public func merge<B: Publisher, C: Publisher, D: Publisher, E: Publisher, F: Publisher>(
+        with b: B, _ c: C, _ d: D, _ e: E, _ f: F
+    ) -> Publishers.Merge6<Self, B, C, D, E, F>
+    where
+        B.Output == Output, B.Failure == Failure, C.Output == Output, C.Failure == Failure,
+        D.Output == Output, D.Failure == Failure, E.Output == Output, E.Failure == Failure,
+        F.Output == Output, F.Failure == Failure
+    {
+        .init(self, b, c, d, e, f)
+    }
+
+    /// Interleaves the values of seven publishers.
+    public func merge<
+        B: Publisher, C: Publisher, D: Publisher, E: Publisher, F: Publisher, G: Publisher
+    >(with b: B, _ c: C, _ d: D, _ e: E, _ f: F, _ g: G)
+        -> Publishers.Merge7<Self, B, C, D, E, F, G>
+    where
+        B.Output == Output, B.Failure == Failure, C.Output == Output, C.Failure == Failure,
+        D.Output == Output, D.Failure == Failure, E.Output == Output, E.Failure == Failure,
+        F.Output == Output, F.Failure == Failure, G.Output == Output, G.Failure == Failure
+    {
+        .init(self, b, c, d, e, f, g)
+    }
+
+    /// Interleaves the values of eight publishers.
+    public func merge<
+        B: Publisher, C: Publisher, D: Publisher, E: Publisher, F: Publisher, G: Publisher,
+        H: Publisher
+    >(with b: B, _ c: C, _ d: D, _ e: E, _ f: F, _ g: G, _ h: H)
+        -> Publishers.Merge8<Self, B, C, D, E, F, G, H>
+    where
+        B.Output == Output, B.Failure == Failure, C.Output == Output, C.Failure == Failure,
+        D.Output == Output, D.Failure == Failure, E.Output == Output, E.Failure == Failure,
+        F.Output == Output, F.Failure == Failure, G.Output == Output, G.Failure == Failure,
+        H.Output == Output, H.Failure == Failure
+    {
+        .init(self, b, c, d, e, f, g, h)
+    }
+
+}
+
+extension Publishers {
+    public struct Merge<A: Publisher, B: Publisher>: Publisher
+    where B.Output == A.Output, B.Failure == A.Failure {
+        public typealias Output = A.Output
+        public typealias Failure = A.Failure
+
+        public let a: A
+        public let b: B
+
+        public init(_ a: A, _ b: B) {
+            self.a = a
+            self.b = b
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let merger = Merger(subscriber, sides: 2)
+            merger.add(a)
+            merger.add(b)
+        }
+    }
+
+    public struct MergeMany<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = Upstream.Failure
+
+        public let publishers: [Upstream]
+
+        public init(_ upstream: Upstream...) { publishers = upstream }
+
+        public init<S: Swift.Sequence>(_ upstream: S) where S.Element == Upstream {
+            publishers = Array(upstream)
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let merger = Merger(subscriber, sides: publishers.count)
+            for publisher in publishers { merger.add(publisher) }
+        }
+
+        public func merge(with other: Upstream) -> MergeMany<Upstream> {
+            .init(publishers + [other])
+        }
+    }
+}

@@ -1,0 +1,179 @@
+/// The downstream end of every source and operator that keeps its own account of demand.
+///
+/// It never exceeds demand, calls its subscriber from one thread at a time with no lock held,
+/// completes at most once, and on ending cancels whatever feeds it. A thread that finds another
+/// one delivering leaves its value in the backlog for that thread, so nobody waits on a callback.
+@usableFromInline
+package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringConvertible {
+    @usableFromInline package typealias Value = Downstream.Input
+    @usableFromInline package typealias Completion = Subscribers.Completion<Downstream.Failure>
+
+    /// What becomes of a value for which there is no demand.
+    @usableFromInline package enum Surplus { case hold, drop }
+
+    @usableFromInline struct Hooks {
+        var request: ((Subscribers.Demand) -> Void)?
+        var backlogDelivery: ((Link?, Subscribers.Demand) -> Void)?
+    }
+
+    @usableFromInline package let description: String
+    /// Operators guard their own state with this too.
+    @usableFromInline package let lock = StreamLock()
+    /// Nil once the outlet is closed.
+    @exclusivity(unchecked) @usableFromInline var downstream: Downstream?
+    @exclusivity(unchecked) @usableFromInline var demand = Subscribers.Demand.none
+    @exclusivity(unchecked) @usableFromInline var backlog = Queue<(value: Value, source: Link?)>()
+    @exclusivity(unchecked) @usableFromInline var ending: Completion?
+    /// The thread that is inside the subscriber.
+    @exclusivity(unchecked) @usableFromInline var deliverer: UInt?
+    private var hooks = Hooks()
+    private var feeders: [Int: any Cancellable] = [:]
+    private var lastKey = 0
+
+    @usableFromInline package init(_ name: String, _ downstream: Downstream) {
+        description = name
+        self.downstream = downstream
+    }
+
+    /// Whether values are still accepted.
+    @usableFromInline package var isOpen: Bool {
+        lock.withLock { downstream != nil && ending == nil }
+    }
+
+    /// The demand that no value has claimed yet.
+    @usableFromInline package var spareDemand: Subscribers.Demand {
+        lock.withLock { downstream == nil ? .none : demand - backlog.count }
+    }
+
+    /// Hands the subscriber its subscription.
+    @usableFromInline package func open() {
+        lock.withLock { downstream }?.receive(subscription: self)
+    }
+
+    /// Calls `hook` after each request has been served from the backlog.
+    @usableFromInline package func onRequest(_ hook: @escaping (Subscribers.Demand) -> Void) {
+        lock.withLock { if downstream != nil { hooks.request = hook } }
+    }
+
+    /// Calls `hook` with a held value's source, and the demand that its delivery returned.
+    @usableFromInline func onBacklogDelivery(_ hook: @escaping (Link?, Subscribers.Demand) -> Void)
+    {
+        lock.withLock { if downstream != nil { hooks.backlogDelivery = hook } }
+    }
+
+    /// Cancels `feeder` when the outlet ends, which may be now. The result is a key for `forget`.
+    @usableFromInline @discardableResult package func adopt(_ feeder: any Cancellable) -> Int? {
+        let key: Int? = lock.withLock {
+            guard downstream != nil else { return nil }
+            lastKey += 1
+            feeders[lastKey] = feeder
+            return lastKey
+        }
+        if key == nil { feeder.cancel() }
+        return key
+    }
+
+    @usableFromInline func forget(_ key: Int) { lock.replace { feeders.removeValue(forKey: key) } }
+
+    /// The upstream links, oldest first.
+    @usableFromInline var links: [Link] {
+        lock.withLock { feeders }.sorted { $0.key < $1.key }.compactMap { $0.value as? Link }
+    }
+
+    /// Sends `value`. If it was delivered at once, the result is the demand that came back.
+    @inlinable @discardableResult
+    package func emit(_ value: Value, surplus: Surplus = .hold) -> Subscribers.Demand? {
+        emit(surplus: surplus) { value }
+    }
+
+    /// Sends what `make` returns. It runs under the lock, so values leave in the order made.
+    @inlinable @inline(__always) @discardableResult
+    func emit(surplus: Surplus = .hold, from source: Link? = nil, _ make: () -> Value?)
+        -> Subscribers.Demand?
+    {
+        lock.lock()
+        guard let downstream, ending == nil, let value = make() else {
+            lock.unlock()
+            return nil
+        }
+        let (thread, outer) = (currentThread(), deliverer)
+        guard demand > 0, backlog.isEmpty, outer == nil || outer == thread else {
+            if surplus == .hold || demand > backlog.count { backlog.append((value, source)) }
+            lock.unlock()
+            return nil
+        }
+        demand -= 1
+        deliverer = thread
+        let more = lock.withoutLock { downstream.receive(value) }
+        demand += more
+        deliverer = outer
+        let hasWork = !backlog.isEmpty || ending != nil
+        lock.unlock()
+        if hasWork { drain() }
+        return more
+    }
+
+    /// Completes once the backlog has been delivered.
+    @usableFromInline package func finish(_ completion: Completion = .finished) {
+        lock.withLock { if ending == nil { ending = completion } }
+        drain()
+    }
+
+    /// Completes without waiting for demand. Values that nobody has asked for are lost.
+    @usableFromInline package func abort(_ completion: Completion) {
+        lock.replace { () -> Any? in
+            guard ending == nil else { return nil }
+            ending = completion
+            var wanted = Queue<(value: Value, source: Link?)>()
+            while demand > wanted.count, let next = backlog.popFirst() { wanted.append(next) }
+            swap(&wanted, &backlog)
+            return wanted
+        }
+        drain()
+    }
+
+    @usableFromInline package func request(_ more: Subscribers.Demand) {
+        guard more > 0 else { return }
+        lock.withLock { demand += more }
+        drain()
+        lock.withLock { hooks.request }?(more)
+    }
+
+    @usableFromInline package func cancel() { _ = close() }
+
+    /// Delivers what can be delivered, unless a delivery is under way: that one will do it.
+    @usableFromInline func drain() {
+        while deliverFromBacklog() {}
+        let completion = lock.withLock {
+            backlog.isEmpty && (deliverer == nil || deliverer == currentThread()) ? ending : nil
+        }
+        if let completion { close()?.receive(completion: completion) }
+    }
+
+    private func deliverFromBacklog() -> Bool {
+        lock.lock()
+        guard let downstream, deliverer == nil, demand > 0, let next = backlog.popFirst() else {
+            lock.unlock()
+            return false
+        }
+        demand -= 1
+        deliverer = currentThread()
+        let more = lock.withoutLock { downstream.receive(next.value) }
+        demand += more
+        deliverer = nil
+        let hook = hooks.backlogDelivery
+        lock.unlock()
+        hook?(next.source, more)
+        return true
+    }
+
+    /// Cancels the feeders. Only the first caller gets the subscriber.
+    private func close() -> Downstream? {
+        let held = lock.withLock {
+            defer { (hooks, feeders, backlog) = (Hooks(), [:], Queue()) }
+            return (downstream: downstream.take(), feeders: feeders, rest: (hooks, backlog))
+        }
+        for (_, feeder) in held.feeders.sorted(by: { $0.key < $1.key }) { feeder.cancel() }
+        return withExtendedLifetime(held) { held.downstream }
+    }
+}

@@ -1,0 +1,107 @@
+/// What an operator makes of one input.
+@usableFromInline enum Step<Output, Failure: Error> {
+    case pass(Output)
+    /// Swallow the input, and ask for another in its place.
+    case skip
+    /// Pass the value, then finish.
+    case last(Output)
+    case end(Subscribers.Completion<Failure>)
+}
+
+/// The subscriber behind every operator that gives at most one output for each input, at once.
+@usableFromInline
+final class Relay<Input, Failure: Error, Downstream: Subscriber>: Link, Subscriber {
+    @usableFromInline typealias Rule = (Input) -> Step<Downstream.Input, Downstream.Failure>
+
+    @usableFromInline let downstream: Downstream
+    @usableFromInline let mapError: (Failure) -> Downstream.Failure
+    @usableFromInline let rule: Rule
+
+    @inlinable init(
+        _ name: String, _ downstream: Downstream,
+        mapError: @escaping (Failure) -> Downstream.Failure, rule: @escaping Rule
+    ) {
+        self.downstream = downstream
+        self.mapError = mapError
+        self.rule = rule
+        super.init(name)
+    }
+
+    @inlinable func receive(subscription: any Subscription) {
+        if attach(subscription) { downstream.receive(subscription: self) }
+    }
+
+    @inlinable func receive(_ input: Input) -> Subscribers.Demand {
+        guard isLive else { return .none }
+        switch rule(input) {
+        case .pass(let output):
+            return isLive ? downstream.receive(output) : .none
+        case .skip:
+            return .max(1)
+        case .last(let output):
+            if isLive { _ = downstream.receive(output) }
+            if stop() { downstream.receive(completion: .finished) }
+        case .end(let completion):
+            if stop() { downstream.receive(completion: completion) }
+        }
+        return .none
+    }
+
+    @inlinable func receive(completion: Subscribers.Completion<Failure>) {
+        if complete() { downstream.receive(completion: completion.mapError(mapError)) }
+    }
+}
+
+/// The subscriber behind operators that leave the subscription to their neighbours.
+@usableFromInline final class Transformer<Input, Failure: Error, Downstream: Subscriber>: Subscriber
+{
+    @usableFromInline let downstream: Downstream
+    @usableFromInline let mapError: (Failure) -> Downstream.Failure
+    @usableFromInline let transform: (Input) -> Downstream.Input
+
+    @inlinable init(
+        _ downstream: Downstream, mapError: @escaping (Failure) -> Downstream.Failure,
+        transform: @escaping (Input) -> Downstream.Input
+    ) {
+        self.downstream = downstream
+        self.mapError = mapError
+        self.transform = transform
+    }
+
+    @inlinable func receive(subscription: any Subscription) {
+        downstream.receive(subscription: subscription)
+    }
+
+    @inlinable func receive(_ input: Input) -> Subscribers.Demand {
+        downstream.receive(transform(input))
+    }
+
+    @inlinable func receive(completion: Subscribers.Completion<Failure>) {
+        downstream.receive(completion: completion.mapError(mapError))
+    }
+}
+
+// Inputs arrive one at a time, so a rule may keep its state in captured variables without a lock.
+extension Publisher {
+    @inlinable func relay<S: Subscriber>(
+        _ name: String, to subscriber: S, rule: @escaping (Output) -> Step<S.Input, Failure>
+    ) where S.Failure == Failure {
+        subscribe(Relay(name, subscriber, mapError: { $0 }, rule: rule))
+    }
+
+    @inlinable func tryRelay<S: Subscriber>(
+        _ name: String, to subscriber: S,
+        rule: @escaping (Output) throws -> Step<S.Input, any Error>
+    ) where S.Failure == any Error {
+        subscribe(
+            Relay<Output, Failure, S>(name, subscriber, mapError: { $0 }) {
+                do { return try rule($0) } catch { return .end(.failure(error)) }
+            })
+    }
+
+    @inlinable func transform<S: Subscriber>(
+        to subscriber: S, _ transform: @escaping (Output) -> S.Input
+    ) where S.Failure == Failure {
+        subscribe(Transformer(subscriber, mapError: { $0 }, transform: transform))
+    }
+}

@@ -1,0 +1,205 @@
+import Synchronization
+
+/// The subscription of one subscriber to a `Broadcast`.
+///
+/// Demand is atomic, so requesting and cancelling never wait for a delivery on another thread.
+@usableFromInline final class Conduit: Subscription, CustomStringConvertible {
+    @usableFromInline let description: String
+    /// Held while the subscriber runs, so that senders on several threads take turns.
+    @usableFromInline let turn = StreamLock(recursive: true)
+    @usableFromInline let demand = Atomic<UInt>(0)
+    @usableFromInline let isEnded = Atomic(false)
+    /// Whether the subscriber has yet to see the current value.
+    @usableFromInline let isBehind: Atomic<Bool>
+    private let lock = StreamLock()
+    private var hooks: (request: (Conduit) -> Void, cancel: (Conduit) -> Void)?
+
+    @usableFromInline init(
+        _ name: String, isBehind: Bool, request: @escaping (Conduit) -> Void,
+        cancel: @escaping (Conduit) -> Void
+    ) {
+        description = name
+        self.isBehind = Atomic(isBehind)
+        hooks = (request, cancel)
+    }
+
+    /// Spends one unit of demand, if there is any. Call it during a turn.
+    @inlinable func spend() -> Bool {
+        let outstanding = demand.load(ordering: .sequentiallyConsistent)
+        guard outstanding != 0, !isEnded.load(ordering: .relaxed) else { return false }
+        if outstanding != Subscribers.Demand.unlimited.rawValue { update { $0 - 1 } }
+        return true
+    }
+
+    @usableFromInline func update(_ change: (Subscribers.Demand) -> Subscribers.Demand) {
+        var (isDone, old) = (false, demand.load(ordering: .relaxed))
+        while !isDone {
+            (isDone, old) = demand.compareExchange(
+                expected: old, desired: change(Subscribers.Demand(rawValue: old)).rawValue,
+                ordering: .sequentiallyConsistent)
+        }
+    }
+
+    @usableFromInline func request(_ more: Subscribers.Demand) {
+        guard more > 0 else { return }
+        update { $0 + more }
+        lock.withLock { hooks }?.request(self)
+    }
+
+    @usableFromInline func cancel() { end()?.cancel(self) }
+
+    /// Only the first caller gets the hooks.
+    func end() -> (request: (Conduit) -> Void, cancel: (Conduit) -> Void)? {
+        isEnded.store(true, ordering: .relaxed)
+        return lock.withLock { hooks.take() }
+    }
+}
+
+/// Fans values out to subscribers, in the order in which they subscribed.
+///
+/// With a current value it conflates for subscribers that lack demand; without one it drops.
+@usableFromInline final class Broadcast<Output, Failure: Error> {
+    @usableFromInline struct Member {
+        @usableFromInline let conduit: Conduit
+        @usableFromInline let receive: (Output) -> Subscribers.Demand
+        let complete: (Subscribers.Completion<Failure>) -> Void
+    }
+
+    @usableFromInline let lock = StreamLock()
+    @usableFromInline let conflates: Bool
+    @exclusivity(unchecked) @usableFromInline var members: [Member] = []
+    @exclusivity(unchecked) @usableFromInline var current: Output?
+    @exclusivity(unchecked) @usableFromInline var completion: Subscribers.Completion<Failure>?
+    private var upstreams: [any Subscription] = []
+    private var wantsValues: Bool
+
+    @usableFromInline init(current: Output? = nil) {
+        self.current = current
+        conflates = current != nil
+        wantsValues = conflates
+    }
+
+    /// The current value of a broadcast that conflates.
+    @inlinable var value: Output { lock.withLock { current.unsafelyUnwrapped } }
+
+    /// Changes the current value and tells nobody.
+    @inlinable func store(_ value: Output) {
+        lock.replace {
+            defer { current = value }
+            return current
+        }
+    }
+
+    /// Sends `value` and leaves the current value alone.
+    @inlinable @inline(__always) func fanOut(_ value: Output) {
+        for member in lock.withLock({ members }) { offer(value, to: member) }
+    }
+
+    @inlinable @inline(__always) func offer(_ value: Output, to member: Member) {
+        let conduit = member.conduit
+        conduit.turn.lock()
+        let isWanted = conduit.spend()
+        if conflates { conduit.isBehind.store(!isWanted, ordering: .sequentiallyConsistent) }
+        if isWanted {
+            let more = member.receive(value)
+            if more > 0 { conduit.update { $0 + more } }
+        }
+        conduit.turn.unlock()
+        if conflates, conduit.isBehind.load(ordering: .sequentiallyConsistent) { catchUp(member) }
+    }
+
+    /// Gives the current value to a subscriber that missed it. If it is another thread's turn,
+    /// that thread comes here afterwards.
+    @usableFromInline func catchUp(_ member: Member) {
+        let conduit = member.conduit
+        while conduit.isBehind.load(ordering: .sequentiallyConsistent),
+            conduit.demand.load(ordering: .sequentiallyConsistent) != 0,
+            !conduit.isEnded.load(ordering: .relaxed), conduit.turn.tryLock()
+        {
+            if conduit.isBehind.load(ordering: .relaxed), conduit.spend() {
+                conduit.isBehind.store(false, ordering: .sequentiallyConsistent)
+                let more = member.receive(value)
+                conduit.update { $0 + more }
+            }
+            conduit.turn.unlock()
+        }
+    }
+
+    /// Adds `subscriber`, whose subscription keeps `owner` alive until it ends.
+    @inlinable func add<S: Subscriber>(_ subscriber: S, name: String, owner: AnyObject?)
+    where S.Input == Output, S.Failure == Failure {
+        add(
+            name: name, owner: owner, start: { subscriber.receive(subscription: $0) },
+            receive: { subscriber.receive($0) }, complete: { subscriber.receive(completion: $0) })
+    }
+
+    @usableFromInline func add(
+        name: String, owner: AnyObject?, start: (any Subscription) -> Void,
+        receive: @escaping (Output) -> Subscribers.Demand,
+        complete: @escaping (Subscribers.Completion<Failure>) -> Void
+    ) {
+        let conduit = Conduit(name, isBehind: conflates) { conduit in
+            self.requestFromUpstreams()
+            if conduit.isBehind.load(ordering: .sequentiallyConsistent) {
+                self.catchUp(Member(conduit: conduit, receive: receive, complete: complete))
+            }
+        } cancel: { conduit in
+            withExtendedLifetime(owner) { self.remove(conduit) }
+        }
+        let member = Member(conduit: conduit, receive: receive, complete: complete)
+        // The turn keeps another thread's completion from overtaking the subscription.
+        conduit.turn.lock()
+        let completion = lock.withLock {
+            if self.completion == nil { members.append(member) }
+            return self.completion
+        }
+        if completion == nil { start(conduit) }
+        conduit.turn.unlock()
+        guard let completion else { return catchUp(member) }
+        // A subscription that is cancelled on arrival must not be followed by the completion.
+        let late = Link("Empty")
+        late.attach(Subscriptions.empty)
+        start(late)
+        if late.complete() { complete(completion) }
+    }
+
+    @usableFromInline func complete(_ completion: Subscribers.Completion<Failure>) {
+        let members: [Member] = lock.withLock {
+            guard self.completion == nil else { return [] }
+            self.completion = completion
+            defer { self.members = [] }
+            return self.members
+        }
+        for member in members {
+            member.conduit.turn.withLock {
+                if member.conduit.end() != nil { member.complete(completion) }
+            }
+        }
+    }
+
+    func addUpstream(_ subscription: any Subscription) {
+        let isWanted = lock.withLock {
+            upstreams.append(subscription)
+            return wantsValues
+        }
+        if isWanted { subscription.request(.unlimited) }
+    }
+
+    func cancelUpstreams() {
+        for upstream in lock.withLock({ upstreams }) { upstream.cancel() }
+    }
+
+    private func requestFromUpstreams() {
+        let waiting: [any Subscription] = lock.withLock {
+            defer { wantsValues = true }
+            return wantsValues ? [] : upstreams
+        }
+        for upstream in waiting { upstream.request(.unlimited) }
+    }
+
+    private func remove(_ conduit: Conduit) {
+        lock.replace {
+            members.firstIndex { $0.conduit === conduit }.map { members.remove(at: $0) }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+/// An action on the virtual clock, which can be set again and again. The scheduler's lock guards it.
+final class Alarm {
+    let action: (_ generation: Int) -> Void
+    let period: NanosecondStride
+    @exclusivity(unchecked) var generation = 0
+    @exclusivity(unchecked) fileprivate(set) var deadline = AlarmHeap.Time(nanoseconds: 0)
+    @exclusivity(unchecked) fileprivate var order: UInt64 = 0
+    @exclusivity(unchecked) fileprivate var position: Int?
+
+    init(period: NanosecondStride = .zero, action: @escaping (Int) -> Void) {
+        self.period = period
+        self.action = action
+    }
+
+    fileprivate func precedes(_ other: Alarm) -> Bool {
+        (deadline.nanoseconds, order) < (other.deadline.nanoseconds, other.order)
+    }
+}
+
+/// A binary heap of alarms, each of which knows its place and so can be taken out of the middle.
+struct AlarmHeap {
+    typealias Time = VirtualTimeScheduler.SchedulerTimeType
+
+    private var heap: [Alarm] = []
+    private var insertions: UInt64 = 0
+    /// A copy of the first deadline, so that a clock with nothing due touches no alarm.
+    private var earliest = Time(nanoseconds: .max)
+
+    func first(dueBy time: Time) -> Alarm? { earliest <= time ? heap.first : nil }
+
+    mutating func insert(_ alarm: Alarm, at deadline: Time) {
+        insertions += 1
+        (alarm.deadline, alarm.order, alarm.position) = (deadline, insertions, heap.count)
+        heap.append(alarm)
+        settle(heap.count - 1)
+    }
+
+    mutating func remove(_ alarm: Alarm) {
+        guard let position = alarm.position else { return }
+        swapPlaces(position, heap.count - 1)
+        heap.removeLast().position = nil
+        settle(position)
+    }
+
+    private mutating func settle(_ start: Int) {
+        var index = start
+        while index > 0, index < heap.count, heap[index].precedes(heap[(index - 1) / 2]) {
+            swapPlaces(index, (index - 1) / 2)
+            index = (index - 1) / 2
+        }
+        while 2 * index + 1 < heap.count {
+            var child = 2 * index + 1
+            if child + 1 < heap.count, heap[child + 1].precedes(heap[child]) { child += 1 }
+            guard heap[child].precedes(heap[index]) else { break }
+            swapPlaces(index, child)
+            index = child
+        }
+        earliest = heap.first?.deadline ?? Time(nanoseconds: .max)
+    }
+
+    private mutating func swapPlaces(_ first: Int, _ second: Int) {
+        heap.swapAt(first, second)
+        heap[first].position = first
+        heap[second].position = second
+    }
+}

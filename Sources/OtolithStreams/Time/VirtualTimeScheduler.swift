@@ -1,0 +1,101 @@
+/// A scheduler whose clock moves only when it is told to: by a test, or by samples' timestamps.
+///
+/// Actions run inside `advance`, by deadline and then in the order in which they were scheduled.
+/// While one runs, `now` is its deadline. Time never runs backwards.
+public final class VirtualTimeScheduler: Scheduler, @unchecked Sendable {
+    public typealias SchedulerOptions = Never
+
+    /// An instant, in nanoseconds from an origin of the caller's choice.
+    public struct SchedulerTimeType: Strideable, Hashable, Sendable {
+        public typealias Stride = NanosecondStride
+
+        public var nanoseconds: Int64
+
+        @inlinable public init(nanoseconds: Int64) { self.nanoseconds = nanoseconds }
+
+        @inlinable public func distance(to other: Self) -> Stride {
+            Stride(nanoseconds: other.nanoseconds) - Stride(nanoseconds: nanoseconds)
+        }
+
+        @inlinable public func advanced(by span: Stride) -> Self {
+            Self(nanoseconds: (Stride(nanoseconds: nanoseconds) + span).nanoseconds)
+        }
+
+        @inlinable public static func == (lhs: Self, rhs: Self) -> Bool {
+            lhs.nanoseconds == rhs.nanoseconds
+        }
+
+        @inlinable public static func < (lhs: Self, rhs: Self) -> Bool {
+            lhs.nanoseconds < rhs.nanoseconds
+        }
+    }
+
+    private let lock = StreamLock()
+    @exclusivity(unchecked) private var time: SchedulerTimeType
+    @exclusivity(unchecked) private var alarms = AlarmHeap()
+
+    /// Starts the clock at `now`.
+    public init(now: SchedulerTimeType = SchedulerTimeType(nanoseconds: 0)) { time = now }
+
+    public var now: SchedulerTimeType { lock.withLock { time } }
+
+    public var minimumTolerance: NanosecondStride { .zero }
+
+    /// Runs every action that is due by `target`, including those that they schedule.
+    public func advance(to target: SchedulerTimeType) {
+        while let (alarm, generation) = takeAlarm(dueBy: target) { alarm.action(generation) }
+    }
+
+    /// Moves the clock on by `span`. With zero, it runs what is due now.
+    public func advance(by span: NanosecondStride) { advance(to: now.advanced(by: span)) }
+
+    public func schedule(options: Never?, _ action: @escaping () -> Void) {
+        set(Alarm { _ in action() }, after: .zero, generation: 0)
+    }
+
+    public func schedule(
+        after date: SchedulerTimeType, tolerance: NanosecondStride, options: Never?,
+        _ action: @escaping () -> Void
+    ) {
+        let alarm = Alarm { _ in action() }
+        lock.withLock { alarms.insert(alarm, at: max(date, time)) }
+    }
+
+    /// With an interval that is not positive, the action runs once.
+    public func schedule(
+        after date: SchedulerTimeType, interval: NanosecondStride, tolerance: NanosecondStride,
+        options: Never?, _ action: @escaping () -> Void
+    ) -> any Cancellable {
+        let alarm = Alarm(period: interval) { _ in action() }
+        lock.withLock { alarms.insert(alarm, at: max(date, time)) }
+        return AnyCancellable { [weak self, weak alarm] in
+            if let alarm { self?.clear(alarm) }
+        }
+    }
+
+    /// Sets or moves `alarm`, without allocating.
+    func set(_ alarm: Alarm, after span: NanosecondStride, generation: Int) {
+        lock.withLock {
+            alarms.remove(alarm)
+            alarm.generation = generation
+            alarms.insert(alarm, at: max(time.advanced(by: span), time))
+        }
+    }
+
+    func clear(_ alarm: Alarm) { lock.withLock { alarms.remove(alarm) } }
+
+    /// Moves the clock to the next deadline, or to `target` if that comes first.
+    @inline(__always) private func takeAlarm(dueBy target: SchedulerTimeType) -> (Alarm, Int)? {
+        lock.withLock {
+            guard let alarm = alarms.first(dueBy: target) else {
+                time = max(time, target)
+                return nil
+            }
+            time = alarm.deadline
+            alarms.remove(alarm)
+            let next = time.advanced(by: alarm.period)
+            if next > time { alarms.insert(alarm, at: next) }
+            return (alarm, alarm.generation)
+        }
+    }
+}
