@@ -1,0 +1,54 @@
+import Glibc
+import OtolithCore
+
+extension Calibration {
+    /// Reads a calibration file.
+    public init(contentsOf path: String) throws(OtolithError) {
+        let text = try Files.read(path)
+        do {
+            try self.init(text: text)
+        } catch {
+            throw OtolithError(error.code, "\(path.printable): \(error.message)")
+        }
+    }
+
+    /// Writes a calibration file atomically, making its folder if need be.
+    public func save(to path: String) throws(OtolithError) {
+        try check()
+        try Files.replace(path, with: description)
+    }
+}
+
+/// Where calibrations are kept: the user's folder first, then the machine's.
+enum CalibrationStore {
+    private static let systemFolder = "/etc/otolith"
+
+    /// The file to save to. Root saves for every user, and for services.
+    static func destination(for identity: String) -> String {
+        let paths = paths(for: identity)
+        let isSystemWide = geteuid() == 0 && variable("XDG_CONFIG_HOME") == nil
+        return isSystemWide && existing(for: identity) == nil
+            ? paths[paths.count - 1] : existing(for: identity).flatMap(ifWritable) ?? paths[0]
+    }
+
+    static func existing(for identity: String) -> String? {
+        paths(for: identity).first { access($0, F_OK) == 0 }
+    }
+
+    private static func ifWritable(_ path: String) -> String? {
+        access(path, W_OK) == 0 ? path : nil
+    }
+
+    private static func paths(for identity: String) -> [String] {
+        let name = String(
+            identity.map { $0.isLetter || $0.isNumber || "-_.@".contains($0) ? $0 : "_" }
+                .prefix(200))
+        let user = variable("XDG_CONFIG_HOME") ?? variable("HOME").map { $0 + "/.config" }
+        return [user.map { $0 + "/otolith" }, systemFolder].compactMap { $0 }
+            .map { "\($0)/\(name).calibration" }
+    }
+
+    private static func variable(_ name: String) -> String? {
+        getenv(name).map { String(cString: $0) }.flatMap { $0.hasPrefix("/") ? $0 : nil }
+    }
+}

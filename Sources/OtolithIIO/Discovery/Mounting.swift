@@ -1,0 +1,75 @@
+import OtolithCore
+
+/// The mount matrix and the sign in force for one sensor, and where each came from.
+struct Mounting: Equatable {
+    /// Everything that has a say, from the weakest to the strongest.
+    struct Evidence {
+        var isHIDHub = false
+        var sysfs: String?
+        var udev: String?
+        var calibration = Calibration()
+        var settings = SensorSettings()
+    }
+
+    let matrix: Matrix3
+    let matrixOrigin: SensorInfo.Origin
+    let sign: AccelSign
+    let signOrigin: SensorInfo.Origin
+    /// What `matrix` says about how the chip is turned, with any change of sign taken out.
+    let rotation: Matrix3
+    /// The driver's matrix for the accelerometer, if it has a usable one.
+    private let driver: Matrix3?
+
+    init(_ evidence: Evidence, of sensor: String) throws(OtolithError) {
+        if let chosen = evidence.settings.matrix {
+            (matrix, matrixOrigin) = (chosen, .setting)
+        } else if let found = evidence.calibration.matrix {
+            (matrix, matrixOrigin) = (found, .calibration)
+        } else if let text = evidence.udev {
+            (matrix, matrixOrigin) = (try Self.parse(text, from: "udev", of: sensor), .udev)
+        } else if let text = evidence.sysfs {
+            (matrix, matrixOrigin) = (try Self.parse(text, from: "sysfs", of: sensor), .driver)
+        } else {
+            (matrix, matrixOrigin) = (.identity, .default)
+        }
+
+        let native: AccelSign = evidence.isHIDHub ? .inverted : .normal
+        if let chosen = evidence.settings.sign {
+            (sign, signOrigin) = (chosen, .setting)
+        } else if let found = evidence.calibration.sign {
+            (sign, signOrigin) = (found, .calibration)
+        } else if matrixOrigin == .udev {
+            (sign, signOrigin) = (.inverted, .udev)
+        } else {
+            (sign, signOrigin) = (native, evidence.isHIDHub ? .driver : .default)
+        }
+
+        // A matrix from udev both turns the chip and converts its sign to the desktop's.
+        rotation = matrixOrigin == .udev ? matrix * (sign.factor * native.factor) : matrix
+        driver = evidence.sysfs.flatMap(Matrix3.init).flatMap { $0.isUsable ? $0 : nil }
+    }
+
+    var accelMatrix: Matrix3 { matrix * sign.factor }
+
+    /// No chip can be mounted as a mirror image, so one axis is probably reversed.
+    var isMirror: Bool { rotation.determinant < 0 }
+
+    /// The matrix for a gyroscope or a magnetometer. The driver's matrices say how it lies against
+    /// the accelerometer; that still holds when the accelerometer's is replaced.
+    func companionMatrix(sysfs own: Matrix3?, inSameDevice: Bool) -> Matrix3 {
+        guard own != nil || !inSameDevice else { return rotation }
+        return rotation * (driver ?? .identity).inverse * (own ?? .identity)
+    }
+
+    private static func parse(_ text: String, from home: String, of sensor: String)
+        throws(OtolithError) -> Matrix3
+    {
+        let matrix = Matrix3(text)
+        if let matrix, matrix.isUsable { return matrix }
+        throw OtolithError(
+            .data,
+            "The mount matrix of \(sensor) in \(home), \"\(String(text.prefix(120)).printable)\", "
+                + "is \(matrix == nil ? "malformed" : "singular"). Run `otolith calibrate` to find "
+                + "the right one, or give it in the setting sensor.matrix.")
+    }
+}

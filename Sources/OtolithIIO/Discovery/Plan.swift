@@ -1,0 +1,87 @@
+import OtolithCore
+
+/// One triad to read, and how its counts become a reading in device axes.
+struct Tap {
+    enum Role { case accel, gyro, mag, base }
+
+    let role: Role
+    let triad: Triad
+    let offset: Vector3
+    let scale: Vector3
+    let correction: Correction
+
+    init(_ role: Role, _ triad: Triad, _ correction: Correction) throws(OtolithError) {
+        self.role = role
+        self.triad = triad
+        self.correction = correction
+        offset = try triad.offset()
+        scale = try triad.scale()
+    }
+
+    var noun: String { role == .base ? "base accelerometer" : triad.kind.noun }
+
+    func reading(counts: Vector3) -> Vector3 {
+        let sum = counts + offset
+        return correction.apply(Vector3(sum.x * scale.x, sum.y * scale.y, sum.z * scale.z))
+    }
+}
+
+/// What to read of one sensor, with the settings, the calibration, udev and the driver heard.
+struct Plan {
+    let imu: IMU
+    let mounting: Mounting
+    let calibrationFile: String?
+    /// The accelerometer's comes first.
+    private(set) var taps: [Tap]
+    /// Sentences on what is doubtful or left out, each with its cure.
+    private(set) var warnings: [String] = []
+
+    init(_ imu: IMU, _ settings: SensorSettings, role: Tap.Role = .accel) throws(OtolithError) {
+        self.imu = imu
+        calibrationFile =
+            switch settings.calibration {
+            case .auto: CalibrationStore.existing(for: imu.key)
+            case .none: nil
+            case .file(let path): path
+            }
+        let calibration = try calibrationFile.map(Calibration.init(contentsOf:)) ?? Calibration()
+        let device = imu.accel.device
+        mounting = try Mounting(
+            Mounting.Evidence(
+                isHIDHub: device.isHIDHub, sysfs: imu.accel.mountMatrix,
+                udev: device.sysfs?.udev("ACCEL_MOUNT_MATRIX"), calibration: calibration,
+                settings: settings),
+            of: imu.title)
+        taps = [try Tap(role, imu.accel, calibration.accel.followed(by: mounting.accelMatrix))]
+
+        if mounting.isMirror {
+            warnings.append(
+                "The mount matrix is a mirror image, so one axis may be reversed. "
+                    + "Run `otolith calibrate`.")
+        }
+        guard role == .accel else { return }
+        if settings.gyro, let gyro = imu.gyro { add(.gyro, gyro, calibration.gyro) }
+        if settings.mag, let mag = imu.mag { add(.mag, mag, calibration.mag) }
+    }
+
+    private mutating func add(_ role: Tap.Role, _ triad: Triad, _ correction: Correction) {
+        let own = triad.mountMatrix.map { Matrix3($0) ?? Matrix3(diagonal: .zero) }
+        let matrix = mounting.companionMatrix(
+            sysfs: own?.isUsable == true ? own : nil,
+            inSameDevice: triad.device === imu.accel.device)
+        let isCalibrated = [.calibration, .setting].contains(mounting.matrixOrigin)
+        let leftOut = "The \(triad.kind.noun) is left out"
+        if own?.isUsable == false && !isCalibrated {
+            warnings.append("\(leftOut): its mount matrix is singular. Run `otolith calibrate`.")
+        } else if role == .gyro ? matrix.determinant < 0 : mounting.isMirror {
+            // Fused with its turns reversed, it would be far worse than none.
+            warnings.append("\(leftOut), because its mount matrix is a mirror image.")
+        } else {
+            do {
+                taps.append(try Tap(role, triad, correction.followed(by: matrix)))
+            } catch {
+                warnings.append("\(leftOut). \(error.message)")
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+import OtolithCore
+
+/// The x, y and z channels of one kind of sensor in one device.
+struct Triad {
+    enum Kind: String {
+        case accel, anglvel, magn
+
+        var noun: String {
+            switch self {
+            case .accel: "accelerometer"
+            case .anglvel: "gyroscope"
+            case .magn: "magnetometer"
+            }
+        }
+
+        /// From the kernel's unit to ours: the field comes in gauss.
+        var unit: Double { self == .magn ? 100 : 1 }
+    }
+
+    let kind: Kind
+    let device: Device
+    let channels: [Channel]
+
+    init?(_ kind: Kind, in device: Device) {
+        channels = ["x", "y", "z"].compactMap {
+            device.channel("\(kind.rawValue)_\($0)") ?? device.channel("\(kind.rawValue)0_\($0)")
+        }
+        guard channels.count == 3 else { return nil }
+        self.kind = kind
+        self.device = device
+    }
+
+    /// Some drivers keep an attribute on the channel, and others on the device.
+    func attribute(_ name: String) -> Attribute? {
+        channels[0].attribute(name) ?? device.attribute(name)
+    }
+
+    var rate: Double? { attribute("sampling_frequency")?.rate }
+
+    var rates: RateOffer { RateOffer(attribute("sampling_frequency_available")?.text ?? "") }
+
+    /// The text of the driver's mount matrix, from any of its three homes.
+    var mountMatrix: String? {
+        let home =
+            channels[0].attribute("mount_matrix") ?? device.channel("mount")?.attribute("matrix")
+            ?? device.attribute("mount_matrix")
+        return home.map { $0.text ?? "" }
+    }
+
+    /// The largest reading on one axis, in our unit.
+    var range: Double? {
+        guard let format = channels[0].format, let scale = try? scale().x else { return nil }
+        return format.halfSpan * abs(scale)
+    }
+
+    /// Our unit for each count.
+    func scale() throws(OtolithError) -> Vector3 {
+        try perAxis("scale", absent: 1) { $0 != 0 } * kind.unit
+    }
+
+    /// In counts, to be added before scaling.
+    func offset() throws(OtolithError) -> Vector3 { try perAxis("offset", absent: 0) { _ in true } }
+
+    private func perAxis(_ name: String, absent: Double, isValid: (Double) -> Bool)
+        throws(OtolithError) -> Vector3
+    {
+        var values = [absent, absent, absent]
+        for (axis, channel) in channels.enumerated() {
+            guard let attribute = channel.attribute(name) ?? device.attribute(name) else {
+                continue
+            }
+            guard let value = attribute.number, abs(value) < 1e12, isValid(value) else {
+                let text = attribute.text.map { "\"\(String($0.prefix(40)).printable)\"" }
+                throw OtolithError(
+                    .io,
+                    "The \(name) of the \(kind.noun) \(device.name) is \(text ?? "unreadable"), "
+                        + "so its readings mean nothing. Check its driver with `dmesg`.")
+            }
+            values[axis] = value
+        }
+        return Vector3(values[0], values[1], values[2])
+    }
+}
+
+extension Attribute {
+    /// In Hz. Drivers say 0 for a sensor that is powered down.
+    var rate: Double? { number.flatMap { RateOffer.plausible.contains($0) ? $0 : nil } }
+}

@@ -1,0 +1,195 @@
+import Glibc
+import OtolithCore
+import OtolithSystem
+
+/// Samples from a sensor, through libiio. Once started, it reopens the sensor after any loss.
+package final class IIOSource: Source, @unchecked Sendable {
+    /// In nanoseconds: between attempts to reopen, and between looks at a running session.
+    private static let retryInterval: Int64 = 200_000_000
+    private static let watchInterval: Int64 = 1_000_000_000
+    /// After this many attempts, the next ones come only every `watchInterval`.
+    private static let eagerAttempts = 50
+    /// A sensor that comes back without all its parts is given this many attempts to grow them.
+    private static let completionAttempts = 10
+
+    private let uri: String?
+    private let settings: SensorSettings
+
+    private let lock = Lock()
+    private var outlet: Outlet?
+    private var worker: Worker?
+    private var firstOutcome: Result<Void, OtolithError>?
+    private var loss: OtolithError?
+    private var isStopping = false
+    private var isFinished = false
+
+    /// `uri` is a libiio URI, or nil for this machine.
+    package init(uri: String?, settings: SensorSettings) {
+        self.uri = uri == "local:" ? nil : uri
+        self.settings = settings
+    }
+
+    package func start(into sink: any SourceSink) throws(OtolithError) {
+        try settings.check()
+        let outlet = Outlet(sink)
+        let outcome = try lock.withLock { () throws(OtolithError) in
+            guard self.outlet == nil, !isStopping else {
+                throw OtolithError(.state, "This source has been used. Make a new one.")
+            }
+            worker = try libiioWorker("otolith-iio") { [self] in
+                supervise(outlet)
+                update { isFinished = true }
+            }
+            self.outlet = outlet
+            while firstOutcome == nil && !isStopping { lock.wait() }
+            return firstOutcome
+        }
+        if case .failure(let error) = outcome {
+            stop()
+            throw error
+        }
+    }
+
+    /// libiio cannot interrupt a call to a hung device or server. A thread that is caught in one is
+    /// left to end by itself, cut off from the sink.
+    package func stop() {
+        let (outlet, worker) = update {
+            isStopping = true
+            return (self.outlet, self.worker.take())
+        }
+        outlet?.close()
+        guard let worker else { return }
+        let deadline = monotonicNow() + (uri == nil ? 2_000_000_000 : 500_000_000)
+        let hasEnded = lock.withLock {
+            while !isFinished && lock.wait(until: deadline) {}
+            return isFinished
+        }
+        if hasEnded { worker.join() } else { worker.detach() }
+    }
+
+    private func supervise(_ outlet: Outlet) {
+        var current: (session: Session, plans: [Plan])?
+        do {
+            let plans = try survey(for: nil)
+            current = (try open(plans, outlet, reclaiming: false), plans)
+            update { firstOutcome = .success(()) }
+        } catch {
+            update { firstOutcome = .failure(error) }
+        }
+        guard let identity = current?.plans[0].imu.identity else { return }
+        let parts = Self.parts(of: current?.plans ?? []).count
+        while let (session, isWhole) = current.take().map({
+            ($0.session, Self.parts(of: $0.plans).count >= parts)
+        }) {
+            let reason = watch(isWhole: isWhole)
+            if let reason { outlet.reportSilence(reason) }
+            // An iiod that dies leaves the buffer switched on.
+            let reclaiming = uri != nil && session.holdsBuffer
+            session.close()
+            _ = consume session
+            current = reopen(identity, parts: parts, outlet, reclaiming: reclaiming)
+        }
+    }
+
+    /// The chosen sensor, and then the base's if that is wanted.
+    private func survey(for identity: IMU.Identity?) throws(OtolithError) -> [Plan] {
+        let catalog = try Catalog(uri: uri)
+        let imu =
+            identity == nil
+            ? try catalog.imu(named: settings.name) : catalog.imus.first { $0.identity == identity }
+        guard let imu else {
+            throw OtolithError(
+                .notFound, "\(identity?.name ?? "") was unplugged. Waiting for it to come back.")
+        }
+        guard settings.base else { return [try Plan(imu, settings)] }
+        let others = catalog.imus.filter { $0.accel.device !== imu.accel.device }
+        guard let base = others.first(where: { $0.identity.location == "base" }) else {
+            throw OtolithError(
+                .notFound,
+                "There is no second accelerometer whose location is base. See `otolith list`; "
+                    + "udev's ACCEL_LOCATION=base marks one.")
+        }
+        // The matrix, the sign and the file in the settings describe the chosen sensor only.
+        var own = SensorSettings()
+        if settings.calibration == .none { own.calibration = .none }
+        return [try Plan(imu, settings), try Plan(base, own, role: .base)]
+    }
+
+    private func open(_ plans: [Plan], _ outlet: Outlet, reclaiming: Bool) throws(OtolithError)
+        -> Session
+    {
+        update { loss = nil }
+        let session = try Session(plans, settings: settings, outlet: outlet, reclaiming: reclaiming)
+        do {
+            try session.start { [self] error in update { loss = loss ?? error } }
+        } catch {
+            session.close()
+            throw error
+        }
+        return session
+    }
+
+    /// Returns why the session must be opened afresh, or nil when stopping.
+    private func watch(isWhole: Bool) -> String? {
+        func timeAsleep() -> Int64 { now(on: CLOCK_BOOTTIME) - monotonicNow() }
+        func devices() -> [String] { isWhole || uri != nil ? [] : Files.names(in: Sysfs.root) }
+        let (asleep, before) = (timeAsleep(), devices())
+        while sleep(for: Self.watchInterval, orUntil: { loss != nil }) {
+            if let loss = lock.withLock({ loss }) { return loss.message }
+            if timeAsleep() - asleep > Self.watchInterval / 2 {
+                return "The machine was suspended."
+            }
+            if devices() != before { return "The sensor's devices have changed." }
+        }
+        return nil
+    }
+
+    /// Nil when stopping. The devices of a hub appear one by one, and udev's matrix and permissions
+    /// after them, so the sensor must look the same twice before it is opened.
+    private func reopen(_ identity: IMU.Identity, parts: Int, _ outlet: Outlet, reclaiming: Bool)
+        -> (Session, [Plan])?
+    {
+        var (attempts, sightings) = (0, 0)
+        var previous: [Part] = []
+        while sleep(for: attempts < Self.eagerAttempts ? Self.retryInterval : Self.watchInterval) {
+            attempts = min(attempts + 1, Self.eagerAttempts)
+            do {
+                let plans = try survey(for: identity)
+                let seen = Self.parts(of: plans)
+                sightings = exchange(&previous, with: seen) == seen ? sightings + 1 : 1
+                if sightings >= (seen.count < parts ? Self.completionAttempts : 2) {
+                    return (try open(plans, outlet, reclaiming: reclaiming), plans)
+                }
+            } catch {
+                previous = []
+                outlet.reportSilence(error.message)
+            }
+        }
+        return nil
+    }
+
+    private struct Part: Equatable {
+        let id: String
+        let correction: Correction
+    }
+
+    private static func parts(of plans: [Plan]) -> [Part] {
+        plans.flatMap(\.taps).map { Part(id: $0.triad.device.id, correction: $0.correction) }
+    }
+
+    /// False when stopping.
+    private func sleep(for interval: Int64, orUntil isDone: () -> Bool = { false }) -> Bool {
+        let deadline = monotonicNow() + interval
+        return lock.withLock {
+            while !isStopping && !isDone() && lock.wait(until: deadline) {}
+            return !isStopping
+        }
+    }
+
+    @discardableResult private func update<Value>(_ body: () -> Value) -> Value {
+        lock.withLock {
+            lock.notifyAll()
+            return body()
+        }
+    }
+}

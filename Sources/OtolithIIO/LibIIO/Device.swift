@@ -1,0 +1,102 @@
+import OtolithCore
+import OtolithLibIIO
+
+/// One IIO device or trigger. It keeps its context, and so its channels, alive.
+final class Device: @unchecked Sendable {
+    let handle: OpaquePointer
+    let context: Context
+    /// Such as `iio:device0`. It can change when the device is plugged in again.
+    let id: String
+    let name: String
+    let label: String?
+    /// The input channels.
+    let channels: [Channel]
+
+    init(_ handle: OpaquePointer, in context: Context) {
+        self.handle = handle
+        self.context = context
+        id = text(iio.pointee.device_get_id(handle)) ?? ""
+        name = text(iio.pointee.device_get_name(handle)) ?? id
+        label = text(iio.pointee.device_get_label(handle))
+        channels = (0..<iio.pointee.device_get_channels_count(handle))
+            .compactMap { iio.pointee.device_get_channel(handle, $0) }
+            .filter { !iio.pointee.channel_is_output($0) }
+            .map(Channel.init)
+    }
+
+    /// Nil for a device on another machine.
+    var sysfs: Sysfs? { context.isLocal ? Sysfs(id) : nil }
+
+    var isTrigger: Bool { iio.pointee.device_is_trigger(handle) }
+
+    var isHIDHub: Bool { ["accel_3d", "gyro_3d", "magn_3d"].contains(name) }
+
+    var trigger: Device? {
+        var trigger: OpaquePointer?
+        guard iio.pointee.device_get_trigger(handle, &trigger) == 0 else { return nil }
+        return trigger.map { Device($0, in: context) }
+    }
+
+    @discardableResult func setTrigger(_ trigger: Device?) -> Bool {
+        iio.pointee.device_set_trigger(handle, trigger?.handle) == 0
+    }
+
+    func channel(_ id: String) -> Channel? { channels.first { $0.id == id } }
+
+    func attribute(_ name: String) -> Attribute? {
+        guard iio.pointee.device_find_attr(handle, name) != nil else { return nil }
+        return Attribute(
+            reader: { iio.pointee.device_attr_read(self.handle, name, $0, $1) },
+            writer: { iio.pointee.device_attr_write_raw(self.handle, name, $0, $1) })
+    }
+}
+
+/// One axis, or the timestamp. It is valid while its device is.
+struct Channel {
+    let handle: OpaquePointer
+
+    var id: String { text(iio.pointee.channel_get_id(handle)) ?? "" }
+
+    /// Nil if the channel is not in the buffer, or is there in a form that makes no sense.
+    var format: ScanFormat? {
+        guard iio.pointee.channel_is_scan_element(handle),
+            let format = iio.pointee.channel_get_data_format(handle)?.pointee
+        else { return nil }
+        return ScanFormat(
+            storageBits: Int(clamping: format.length), bits: Int(clamping: format.bits),
+            shift: Int(clamping: format.shift), isSigned: format.is_signed,
+            isBigEndian: format.is_be)
+    }
+
+    func attribute(_ name: String) -> Attribute? {
+        guard iio.pointee.channel_find_attr(handle, name) != nil else { return nil }
+        return Attribute(
+            reader: { iio.pointee.channel_attr_read(handle, name, $0, $1) },
+            writer: { iio.pointee.channel_attr_write_raw(handle, name, $0, $1) })
+    }
+}
+
+/// A sysfs attribute of a device or a channel, on this machine or another.
+struct Attribute {
+    fileprivate let reader: (UnsafeMutablePointer<CChar>, Int) -> Int
+    fileprivate let writer: (UnsafeRawPointer, Int) -> Int
+
+    var text: String? {
+        var bytes = [CChar](repeating: 0, count: 4097)
+        guard reader(&bytes, bytes.count - 1) >= 0 else { return nil }
+        return String(terminated: bytes).withoutPadding
+    }
+
+    /// Parsed here, because libiio's cached scale is 0 in a locale with a decimal comma.
+    var number: Double? { text.flatMap(Double.init).flatMap { $0.isFinite ? $0 : nil } }
+
+    /// 0, or an errno.
+    @discardableResult func write(_ text: String) -> Int32 {
+        let line = Array((text + "\n").utf8)
+        return Int32(clamping: -min(writer(line, line.count), 0))
+    }
+}
+
+private func text(_ pointer: UnsafePointer<CChar>?) -> String? {
+    pointer.map { String(cString: $0).withoutPadding.printable }.flatMap { $0.isEmpty ? nil : $0 }
+}

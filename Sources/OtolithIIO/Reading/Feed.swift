@@ -1,0 +1,251 @@
+import Glibc
+import OtolithCore
+import OtolithSystem
+
+/// Keeps one device's readings coming, by whichever method works.
+///
+///     buffered ──silence──▶ polled, with the buffer left open ──a scan──▶ buffered
+///         │                     └──the driver refuses both at once──▶ polled
+///         └──silence of a HID hub, which may report only changes──▶ mixed
+///
+/// A buffer that falls silent after streaming is a stall. Polling ends that stall only once the
+/// value has been seen to change, since a chip that has stopped keeps its last one for ever.
+final class Feed: @unchecked Sendable {
+    /// How long a new buffer may be silent, in nanoseconds, before polling starts.
+    private static let firstScanPatience: Int64 = 300_000_000
+    /// How long a stream may pause, or polling fail, before that is a stall.
+    private static let patience: Int64 = 500_000_000
+    /// Fewer batches than this are a first report, and not a stream.
+    private static let streamBatches = 3
+
+    let taps: [Tap]
+    private let device: Device
+    private let settings: SensorSettings
+    private let outlet: Outlet
+    private let setup: Setup
+    private let poller: Poller?
+    private let incarnation: ino_t?
+    private let isPrimary: Bool
+
+    private var reader: ScanReader?
+    private var stream: Stream?
+    private var bufferRate: Double?
+    private var pollRate = Setup.usualRate
+    /// Why the buffer is not being read, whenever it is not.
+    private var reason = Method.Reason.silent
+    private var reportsOnlyChanges = false
+    private var lastPolled: Readings?
+    /// The count of batches when the polled value last changed.
+    private var batchesAtChange = 0
+    private var failingSince: Int64?
+
+    private let lock = Lock()
+    private var method = Method.buffered
+    private var isStopped = false
+    private var onChange: () -> Void = {}
+
+    init(_ taps: [Tap], settings: SensorSettings, outlet: Outlet) {
+        self.taps = taps
+        self.settings = settings
+        self.outlet = outlet
+        device = taps[0].triad.device
+        setup = Setup(taps)
+        poller = settings.access == .buffered && taps[0].role == .accel ? nil : Poller(taps)
+        incarnation = device.sysfs?.incarnation
+        isPrimary = taps[0].role == .accel
+    }
+
+    /// The method in use, and its rate in Hz.
+    var status: (method: Method, rate: Double?) {
+        let method = lock.withLock { self.method }
+        if case .polled = method { return (method, pollRate) }
+        return (method, bufferRate)
+    }
+
+    var holdsBuffer: Bool { reader != nil }
+
+    /// Sets the device up. `reclaiming` says that a buffer which is on was left on by this source.
+    func prepare(reclaiming: Bool) throws(OtolithError) {
+        let isShared = settings.access == .buffered && !device.context.isLocal
+        let isTaken = !reclaiming && !isShared && setup.isBufferTaken
+        if !isTaken { setup.setRate(settings.rate) }
+        let own = taps[0].triad.rate ?? Setup.usualRate
+        pollRate =
+            taps[0].role == .mag
+            ? min(max(own, 1), 20)
+            : min(settings.rate ?? min(max(own, Setup.slowestRate), Setup.usualRate), 1000)
+
+        let trial = Result { () throws(Errno) in try poller?.read() }
+        lastPolled = try? trial.get()
+        guard let obstacle = openBuffer(isTaken: isTaken) else { return }
+        (reason, method) = (obstacle, .polled(obstacle))
+        guard isPrimary else { return }
+        let cure = obstacle.cure(for: device)
+        if poller == nil {
+            let otherwise = Poller(taps) == nil ? nil : "Or set sensor.access to auto."
+            throw OtolithError(
+                obstacle.code,
+                ["Cannot read \(device.name): \(obstacle.cause).", cure, otherwise]
+                    .compactMap { $0 }.joined(separator: " "))
+        }
+        // Any other error may be a passing one, and becomes a stall if it is not.
+        if case .failure(let error) = trial, [EBUSY, EACCES, EPERM].contains(error.number) {
+            throw OtolithError(
+                errno: error.number, "Cannot poll \(device.name), and \(obstacle.cause)", cure: cure
+            )
+        }
+    }
+
+    /// Nil once the buffer is open.
+    private func openBuffer(isTaken: Bool) -> Method.Reason? {
+        if settings.access == .polled { return .asked }
+        if isTaken { return .taken }
+        if poller != nil && setup.isBufferPromised { return .promised }
+        guard taps.allSatisfy({ $0.triad.channels[0].format != nil }) else { return .absent }
+        setup.setTrigger(rate: settings.rate)
+        bufferRate = setup.rate
+        guard let reader = ScanReader(taps, rate: bufferRate ?? Setup.usualRate) else {
+            return .absent
+        }
+        reportsOnlyChanges = !setup.askForEverySample()
+        setup.rememberBuffer()
+        do {
+            try reader.open()
+        } catch {
+            return .refused(error)
+        }
+        self.reader = reader
+        return nil
+    }
+
+    /// Reads until `stop`, or until the device must be opened afresh, which is thrown.
+    func run(onChange: @escaping () -> Void) throws(OtolithError) {
+        self.onChange = onChange
+        defer {
+            self.onChange = {}
+            stream.take()?.close()
+        }
+        if let reader {
+            stream = try Stream(reader, into: outlet) { [lock] in lock.withLock(lock.notifyAll) }
+        }
+        var deadline = monotonicNow()
+        while wait(until: deadline) {
+            guard isPresent else { throw unplugged }
+            if let due = try watchStream() {
+                deadline = due
+            } else {
+                try poll()
+                deadline = max(deadline + Int64(1e9 / pollRate), monotonicNow())
+            }
+        }
+    }
+
+    func stop() {
+        lock.withLock {
+            isStopped = true
+            lock.notifyAll()
+        }
+    }
+
+    /// Puts back what `prepare` changed, unless another device has taken this one's number.
+    func restore() {
+        reader?.close()
+        if isPresent { setup.restore() }
+    }
+
+    private var isPresent: Bool { device.sysfs?.incarnation == incarnation }
+
+    private var unplugged: OtolithError {
+        OtolithError(.notFound, "\(device.name) was unplugged. Waiting for it to come back.")
+    }
+
+    private func wait(until deadline: Int64) -> Bool {
+        lock.withLock {
+            while !isStopped && stream?.progress.failure == nil && lock.wait(until: deadline) {}
+            return !isStopped
+        }
+    }
+
+    private func change(to new: Method) {
+        if lock.withLock({ exchange(&method, with: new) }) != new { onChange() }
+    }
+
+    /// When to look again; nil if it is time to poll.
+    private func watchStream() throws(OtolithError) -> Int64? {
+        guard let progress = stream?.progress else { return nil }
+        let hasStreamed = progress.batches >= Self.streamBatches
+        if let failure = progress.failure {
+            if hasStreamed || (isPrimary && poller == nil) { throw lost(failure) }
+            giveUpBuffer(.refused(failure))
+            return nil
+        }
+        let period = Int64(1e9 / (bufferRate ?? Setup.usualRate))
+        let allowed =
+            reportsOnlyChanges && poller != nil
+            ? min(2 * period, Self.firstScanPatience)
+            : max(4 * period, hasStreamed ? Self.patience : Self.firstScanPatience)
+        let now = monotonicNow()
+        if now < progress.latest + allowed {
+            if progress.batches > 0 { change(to: reportsOnlyChanges ? .mixed : .buffered) }
+            return min(progress.latest + allowed, now + Self.patience)
+        }
+        if isPrimary && method == .buffered && (poller == nil || hasStreamed && !reportsOnlyChanges)
+        {
+            outlet.reportSilence("\(device.name) has stopped sending. Try `otolith doctor`.")
+        }
+        if device.isHIDHub && poller != nil { reportsOnlyChanges = true }
+        return poller == nil ? now + Self.patience : nil
+    }
+
+    private func giveUpBuffer(_ why: Method.Reason) {
+        stream.take()?.close()
+        reason = why
+    }
+
+    private func poll() throws(OtolithError) {
+        guard let poller else { return change(to: .unheard) }
+        let batches = stream?.progress.batches ?? 0
+        let hasStreamed = batches >= Self.streamBatches
+        let began = monotonicNow()
+        let readings: Readings
+        do {
+            readings = try poller.read()
+        } catch {
+            return try pollFailed(error, at: began, hasStreamed: hasStreamed)
+        }
+        failingSince = nil
+        if exchange(&lastPolled, with: readings) != readings { batchesAtChange = batches }
+        // A hub's answer comes from the hub itself, so it needs no such proof.
+        if hasStreamed && batchesAtChange != batches && !device.isHIDHub {
+            if !isPrimary { change(to: .unheard) }
+            return
+        }
+        // A scan that came meanwhile is newer.
+        guard batches == stream?.progress.batches ?? 0 else { return }
+        change(to: reportsOnlyChanges && batches > 0 ? .mixed : .polled(reason))
+        outlet.send(readings, at: began + (monotonicNow() - began) / 2)
+    }
+
+    private func pollFailed(_ error: Errno, at time: Int64, hasStreamed: Bool) throws(OtolithError)
+    {
+        if error.number == EBUSY && stream != nil {
+            // A buffer that has worked may work again when it is made afresh.
+            if hasStreamed { throw OtolithError(.io, "\(device.name) has stopped sending.") }
+            return giveUpBuffer(.silent)
+        }
+        let since = failingSince ?? time
+        failingSince = since
+        let hasLasted = monotonicNow() - since > Self.patience
+        if error.isFinal || (hasLasted && (isPrimary || error.number == ENOENT)) {
+            throw lost(error)
+        }
+        if hasLasted { change(to: .unheard) }
+    }
+
+    private func lost(_ error: Errno) -> OtolithError {
+        guard isPresent, error.number != ENODEV else { return unplugged }
+        let place = device.context.uri.map { " at \($0.printable)" } ?? ""
+        return OtolithError(
+            errno: error.number, "Cannot read \(device.name)\(place)", cure: "Trying again.")
+    }
+}

@@ -1,0 +1,57 @@
+import OtolithCore
+import OtolithSystem
+
+/// What one device read at one instant.
+struct Readings: Equatable {
+    var accel: Vector3?
+    var gyro: Vector3?
+    var mag: Vector3?
+    var base: Vector3?
+
+    mutating func set(_ role: Tap.Role, to value: Vector3) {
+        switch role {
+        case .accel: accel = value
+        case .gyro: gyro = value
+        case .mag: mag = value
+        case .base: base = value
+        }
+    }
+}
+
+/// Joins the threads of all devices into one sequence of calls, with times that never decrease.
+final class Outlet: @unchecked Sendable {
+    private let lock = Lock()
+    private var sink: (any SourceSink)?
+    private var latest = Int64.min
+    private var silence: String?
+
+    init(_ sink: any SourceSink) { self.sink = sink }
+
+    /// No call to the sink follows.
+    func close() { lock.withLock { sink = nil } }
+
+    func send(_ readings: Readings, at time: Int64) {
+        lock.withLock {
+            // The others alone would end a stall while the accelerometer is still unheard.
+            if readings.accel != nil { silence = nil } else if silence != nil { return }
+            latest = max(latest, time)
+            if let base = readings.base {
+                sink?.send(.base(time: latest, accel: base))
+            } else {
+                let sample = Sample(
+                    time: latest, accel: readings.accel, gyro: readings.gyro, mag: readings.mag)
+                sink?.send(.sample(sample))
+            }
+        }
+    }
+
+    func announce(_ info: SourceInfo) { lock.withLock { sink?.send(.reconfigured(info)) } }
+
+    /// Says each reason once for one silence.
+    func reportSilence(_ reason: String) {
+        lock.withLock {
+            if silence != reason { sink?.reportSilence(reason: reason) }
+            silence = reason
+        }
+    }
+}

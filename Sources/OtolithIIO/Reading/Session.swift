@@ -1,0 +1,90 @@
+import OtolithCore
+import OtolithSystem
+
+/// One sensor, from being opened until it is lost or closed: a feed for each of its devices.
+final class Session: @unchecked Sendable {
+    private let plan: Plan
+    private let warnings: [String]
+    private let feeds: [Feed]
+    private let outlet: Outlet
+    private let announcing = Lock()
+    private var workers: [Worker] = []
+
+    /// Sets the devices up. On failure they are left as they were.
+    init(_ plans: [Plan], settings: SensorSettings, outlet: Outlet, reclaiming: Bool)
+        throws(OtolithError)
+    {
+        let taps = plans.flatMap(\.taps)
+        var groups: [[Tap]] = []
+        for tap in taps {
+            if let index = groups.firstIndex(where: { $0[0].triad.device === tap.triad.device }) {
+                groups[index].append(tap)
+            } else {
+                groups.append([tap])
+            }
+        }
+        plan = plans[0]
+        warnings = plans.flatMap(\.warnings)
+        feeds = groups.map { Feed($0, settings: settings, outlet: outlet) }
+        self.outlet = outlet
+        do {
+            for feed in feeds { try feed.prepare(reclaiming: reclaiming && feed === feeds[0]) }
+        } catch {
+            close()
+            throw error
+        }
+    }
+
+    /// Whether the accelerometer's buffer is ours.
+    var holdsBuffer: Bool { feeds[0].holdsBuffer }
+
+    /// `onLoss` is called, on any thread, when the sensor must be opened afresh.
+    func start(onLoss: @escaping @Sendable (OtolithError) -> Void) throws(OtolithError) {
+        announce()
+        for feed in feeds {
+            let worker = try libiioWorker("otolith-sensor") { [self] in
+                do throws(OtolithError) { try feed.run(onChange: announce) } catch { onLoss(error) }
+            }
+            workers.append(worker)
+        }
+    }
+
+    func close() {
+        for feed in feeds { feed.stop() }
+        while let worker = workers.popLast() { worker.join() }
+        for feed in feeds.reversed() { feed.restore() }
+    }
+
+    private func announce() { announcing.withLock { outlet.announce(info) } }
+
+    private var info: SourceInfo {
+        let statuses = feeds.map(\.status)
+        let ways = zip(feeds, statuses).map { feed, status in
+            feed.taps.map(\.noun).joined(separator: " and ") + " "
+                + status.method.phrase(rate: status.rate)
+        }
+        let place = plan.imu.accel.device.context.uri.map { " at \($0.printable)" } ?? ""
+        let sentence = "Reading \(plan.imu.title)\(place): \(ways.joined(separator: "; "))."
+        var info = SourceInfo(
+            summary: ([sentence] + warnings).joined(separator: " "), rate: statuses[0].rate)
+        info.accelRange = ranges.accel
+        info.gyroRange = ranges.gyro
+        info.details = [
+            "sensor": plan.imu.key,
+            "access": statuses[0].method.word,
+            "matrix": plan.mounting.matrix.description,
+            "matrix_origin": plan.mounting.matrixOrigin.rawValue,
+            "sign": plan.mounting.sign.rawValue,
+            "sign_origin": plan.mounting.signOrigin.rawValue,
+        ]
+        info.details["calibration"] = plan.calibrationFile
+        if case .polled(let reason) = statuses[0].method {
+            info.details["buffer_cure"] = reason.cure(for: plan.imu.accel.device)
+        }
+        return info
+    }
+
+    private lazy var ranges = (
+        accel: plan.imu.accel.range, gyro: plan.taps.first { $0.role == .gyro }?.triad.range
+    )
+}

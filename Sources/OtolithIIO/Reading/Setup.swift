@@ -1,0 +1,101 @@
+import Glibc
+import OtolithCore
+
+/// The changes made to one device for a run, and how to take them back.
+final class Setup {
+    /// Below this rate in Hz, a sensor is too slow for smooth motion and is asked for `usualRate`.
+    static let slowestRate = 50.0
+    static let usualRate = 100.0
+
+    private let taps: [Tap]
+    private let device: Device
+    private var undo: [() -> Void] = []
+
+    init(_ taps: [Tap]) {
+        self.taps = taps
+        device = taps[0].triad.device
+    }
+
+    func restore() {
+        while let step = undo.popLast() { step() }
+    }
+
+    /// Whether some program has the buffer switched on. Making another would switch that one off.
+    var isBufferTaken: Bool {
+        if let sysfs = device.sysfs { return sysfs["buffer/enable"].map { $0 != "0" } ?? false }
+        // iiod hides the switch, but the kernel refuses to set the clock while it is on.
+        guard let clock = device.attribute("current_timestamp_clock"), let text = clock.text
+        else { return false }
+        return clock.write(text) == EBUSY
+    }
+
+    /// Whether iio-sensor-proxy may want the buffer at any moment, to rotate the screen.
+    var isBufferPromised: Bool {
+        let uses = device.sysfs?.udev("IIO_SENSOR_PROXY_TYPE")?.split(separator: " ") ?? []
+        return uses.contains("iio-buffer-accel")
+    }
+
+    /// In Hz, as read back: drivers round what they are given. A timer sets the pace if it is
+    /// the trigger.
+    var rate: Double? {
+        device.trigger?.attribute("sampling_frequency")?.rate ?? taps[0].triad.rate
+    }
+
+    /// A magnetometer keeps its own rate, which is often far lower.
+    func setRate(_ wanted: Double?) {
+        for triad in taps.map(\.triad) where triad.kind != .magn {
+            guard let attribute = triad.attribute("sampling_frequency") else { continue }
+            setRate(wanted, of: attribute, offer: triad.rates)
+        }
+    }
+
+    /// Gives the device a trigger if it has none: its own, or a timer that was made for Otolith.
+    func setTrigger(rate wanted: Double?) {
+        if device.trigger == nil {
+            let triggers = device.context.devices.filter(\.isTrigger)
+            let number = device.id.drop { !$0.isNumber }
+            let found =
+                triggers.first { $0.name == "\(device.name)-dev\(number)" }
+                ?? triggers.first { $0.name == "\(device.name)-trigger" }
+                ?? triggers.first { $0.name == "otolith" }
+            guard let found, device.setTrigger(found) else { return }
+            undo.append { [device] in device.setTrigger(nil) }
+        }
+        if taps[0].role != .mag, let timer = device.trigger?.attribute("sampling_frequency") {
+            setRate(wanted, of: timer, offer: .unknown)
+        }
+    }
+
+    /// Asks a HID hub to report every sample. False if it goes on reporting only changes.
+    func askForEverySample() -> Bool {
+        guard device.isHIDHub, let threshold = taps[0].triad.attribute("hysteresis"),
+            let value = threshold.number, value > 0
+        else { return true }
+        change(threshold, to: "0")
+        return threshold.number == 0
+    }
+
+    /// Notes the files that libiio overwrites when it makes a buffer.
+    func rememberBuffer() {
+        guard let sysfs = device.sysfs else { return }
+        let switches = Files.names(in: sysfs.path + "/scan_elements").filter { $0.hasSuffix("_en") }
+        // Restored from the last to the first, since a watermark may not exceed the length.
+        for file in ["buffer/watermark", "buffer/length"] + switches.map({ "scan_elements/\($0)" })
+        {
+            guard let before = sysfs[file] else { continue }
+            undo.append { if sysfs[file] != before { sysfs.write(before, to: file) } }
+        }
+    }
+
+    private func setRate(_ wanted: Double?, of attribute: Attribute, offer: RateOffer) {
+        let present = attribute.rate
+        guard wanted != nil || present ?? 0 < Self.slowestRate else { return }
+        let rate = offer.nearest(to: wanted ?? Self.usualRate)
+        if rate != present { change(attribute, to: rate.plain) }
+    }
+
+    private func change(_ attribute: Attribute, to text: String) {
+        guard let before = attribute.text, attribute.write(text) == 0 else { return }
+        undo.append { attribute.write(before) }
+    }
+}

@@ -1,0 +1,82 @@
+import OtolithCore
+
+/// Which sensor to read, and how. The defaults suit a laptop or a board with one IMU.
+public struct SensorSettings: Hashable, Sendable {
+    /// How readings are fetched from the kernel.
+    public enum Access: String, CaseIterable, Sendable {
+        /// Through the buffer where that is free and works, otherwise by polling.
+        case auto
+        case buffered
+        case polled
+    }
+
+    /// Where the calibration comes from.
+    public enum CalibrationChoice: Hashable, Sendable {
+        /// The file that `otolith calibrate` saved for this sensor, if there is one.
+        case auto
+        case none
+        case file(String)
+    }
+
+    /// The accelerometer's name, label, location or IIO id. Nil is the display's.
+    public var name: String?
+    /// In Hz; the nearest on offer is taken. Nil keeps the sensor's own, if that is 50 Hz or more.
+    public var rate: Double?
+    public var access = Access.auto
+    /// Replaces the sign from the calibration, udev or the driver.
+    public var sign: AccelSign?
+    /// Replaces the mount matrix from the calibration, udev or the driver.
+    public var matrix: Matrix3?
+    public var calibration = CalibrationChoice.auto
+    /// Whether to read the gyroscope that belongs to the accelerometer.
+    public var gyro = true
+    /// Whether to read the magnetometer that belongs to the accelerometer.
+    public var mag = true
+    /// Whether to read the accelerometer in a laptop's base too.
+    public var base = false
+
+    public init() {}
+}
+
+extension SensorSettings {
+    package static var all: [Setting<SensorSettings>] {
+        [
+            .text("sensor", "The accelerometer's name, label, location or IIO id.", \.name),
+            .number(
+                "sensor.rate", "The rate to ask of the sensor, in Hz.", \.rate, in: 1...100_000),
+            .choice("sensor.access", "How to read the sensor: auto, buffered or polled.", \.access),
+            .choice("sensor.sign", "normal (+1 g on the axis that points up) or inverted.", \.sign),
+            .matrix("sensor.matrix", "The mount matrix: \"0, 1, 0; -1, 0, 0; 0, 0, 1\".", \.matrix),
+            Setting(
+                "sensor.calibration", "A calibration file, auto or none.", \.calibration,
+                expected: "a file, auto or none", parse: CalibrationChoice.init(text:),
+                format: { $0.text }),
+            .flag("sensor.gyro", "Whether to read the gyroscope.", \.gyro),
+            .flag("sensor.mag", "Whether to read the magnetometer.", \.mag),
+            .flag("sensor.base", "Whether to read the accelerometer in the base too.", \.base),
+        ]
+    }
+
+    func check() throws(OtolithError) {
+        for setting in Self.all { try setting.check(self) }
+    }
+}
+
+extension SensorSettings.CalibrationChoice {
+    fileprivate init?(text: String) {
+        switch text {
+        case "": return nil
+        case "auto": self = .auto
+        case "none": self = .none
+        default: self = .file(text)
+        }
+    }
+
+    fileprivate var text: String {
+        switch self {
+        case .auto: "auto"
+        case .none: "none"
+        case .file(let path): path
+        }
+    }
+}
