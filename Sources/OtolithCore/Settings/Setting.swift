@@ -78,8 +78,15 @@ extension Setting {
     {
         Setting(
             name, summary, field, expected: "true or false",
-            parse: { ["true": true, "1": true, "false": false, "0": false][$0.lowercased()] },
-            format: { String($0) })
+            parse: truth, format: { String($0) })
+    }
+
+    package static func flag(
+        _ name: String, _ summary: String, _ field: WritableKeyPath<Root, Bool?>
+    ) -> Setting {
+        Setting(
+            name, summary, field, expected: "true or false",
+            parse: { truth($0).map(Optional.some) }, format: { $0.map { String($0) } })
     }
 
     package static func text(
@@ -118,5 +125,20 @@ extension ClosedRange<Double> {
 extension CaseIterable where Self: RawRepresentable<String> {
     fileprivate static var phrase: String {
         "one of " + allCases.map(\.rawValue).joined(separator: ", ")
+    }
+}
+
+private func truth(_ text: String) -> Bool? {
+    ["true": true, "1": true, "false": false, "0": false][text.lowercased()]
+}
+
+extension Setting {
+    /// Whether the setting is true or false, so that an option for it needs no value.
+    package func isSwitch(in root: Root) -> Bool {
+        func takes(_ text: String) -> Bool {
+            var root = root
+            return (try? write(&root, text)) != nil
+        }
+        return takes("true") && !takes("neither")
     }
 }

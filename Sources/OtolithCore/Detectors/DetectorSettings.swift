@@ -1,0 +1,35 @@
+extension Setting {
+    /// A duration of up to a day. `summary` follows the word "seconds".
+    package static func seconds(
+        _ name: String, _ summary: String, _ field: WritableKeyPath<Root, Double>
+    ) -> Setting {
+        number(name, "seconds " + summary, field, in: 0...86400)
+    }
+
+    package static func direction(
+        _ name: String, _ summary: String, _ field: WritableKeyPath<Root, Vector3?>
+    ) -> Setting {
+        Setting(
+            name, summary, field, expected: "three numbers that give a direction, like 0,0,-1",
+            parse: { text in
+                let parts = text.split(separator: ",").map { Double($0.filter { $0 != " " }) }
+                guard parts.count == 3, let x = parts[0], let y = parts[1], let z = parts[2],
+                    (1e-6...1e6).contains(Vector3(x, y, z).length)
+                else { return nil }
+                return Vector3(x, y, z)
+            },
+            format: { $0.map { "\($0.x),\($0.y),\($0.z)" } })
+    }
+}
+
+/// Refuses two settings that contradict each other.
+package func require(_ name: String, _ value: Double, below other: String, _ bound: Double)
+    throws(OtolithError)
+{
+    guard value < bound else {
+        throw OtolithError(
+            .invalid,
+            "\(name) (\(value.plain)) must be less than \(other) (\(bound.plain)). Change one of them."
+        )
+    }
+}

@@ -1,0 +1,68 @@
+/// Tells a sensor that has frozen on one value from a coarse one that is quiet.
+///
+/// Repetition alone proves nothing: an 8-bit sensor on a desk repeats for hours. It counts only
+/// when the sensor was noisy just before, and could not have gone quiet by itself, because its
+/// steps are finer than any real sensor's noise, or it flickered while resting in this same pose,
+/// or the value is not the size of gravity.
+package struct FreezeCheck {
+    /// Seconds and readings of repetition that are asked for.
+    private static let patience = (seconds: 1.0, readings: 10)
+    /// m/s². Half a milli-g, which is below the noise of consumer parts.
+    private static let fineStep = 0.005
+    /// m/s². Noise stays within this distance of a resting pose; handling does not.
+    private static let restRadius = 0.04 * standardGravity
+    /// Seconds of flicker in one pose which show that the sensor flickers at rest.
+    private static let restProof = 3.0
+    /// White noise turns round on two readings in three; smooth motion hardly ever does.
+    private static let noisyShare = 0.3
+    private static let noiseMemory = 32.0
+    /// m/s². More than any offset of a working sensor.
+    private static let gravityTolerance = 0.25 * standardGravity
+
+    private var last: Vector3?
+    private var lastStep = Vector3.zero
+    private var smallestStep = Double.infinity
+    private var turningShare = 0.0
+    private var rest = (pose: Vector3.zero, since: 0.0)
+    private var changedAt = 0.0
+    private var repeats = 0
+    private var shouldVary = false
+    private var duration = 0.0
+
+    package init() {}
+
+    package var isFrozen: Bool {
+        shouldVary && duration >= Self.patience.seconds && repeats >= Self.patience.readings
+    }
+
+    /// Seconds of repetition, unless the sensor has shown steps coarse enough to explain it.
+    package var repeating: Double {
+        smallestStep.isFinite && smallestStep > Self.fineStep ? 0 : duration
+    }
+
+    /// `accel` is finite, in m/s²; `time` is in seconds.
+    package mutating func update(_ accel: Vector3, at time: Double) {
+        if last == nil { changedAt = time }
+        let step = accel - (last ?? accel)
+        last = accel
+        let turned = step.x * lastStep.x < 0 || step.y * lastStep.y < 0 || step.z * lastStep.z < 0
+        turningShare += ((turned ? 1 : 0) - turningShare) / Self.noiseMemory
+        guard step != .zero else {
+            repeats += 1
+            duration = time - changedAt
+            return
+        }
+        (lastStep, changedAt, repeats, duration) = (step, time, 0, 0)
+        func note(_ change: Double) {
+            if change != 0 { smallestStep = min(smallestStep, abs(change)) }
+        }
+        note(step.x)
+        note(step.y)
+        note(step.z)
+        if (accel - rest.pose).length > Self.restRadius { rest = (accel, time) }
+        shouldVary =
+            turningShare > Self.noisyShare
+            && (smallestStep <= Self.fineStep || time - rest.since >= Self.restProof
+                || abs(accel.length - standardGravity) > Self.gravityTolerance)
+    }
+}

@@ -1,0 +1,118 @@
+/// How far a machine leans from its reference pose.
+public struct Level: Hashable, Sendable, CustomStringConvertible {
+    public enum State: Int32, Sendable, CustomStringConvertible {
+        case unknown, level, outOfLevel, tipped
+
+        public var description: String {
+            ["unknown", "level", "out-of-level", "tipped"][Int(rawValue)]
+        }
+    }
+
+    public package(set) var state = State.unknown
+    /// Degrees from the reference pose; nil while the state is unknown.
+    public package(set) var angle: Double?
+    /// Gravity in the reference pose; nil until there is one. Keep it, and give it back as
+    /// `Settings.reference`.
+    public package(set) var reference: Vector3?
+
+    public static let unknown = Level()
+
+    /// A sentence for display.
+    public var description: String {
+        switch state {
+        case .unknown: "The level is unknown"
+        case .level: "The device is level"
+        case .outOfLevel: "The device is out of level"
+        case .tipped: "The device has tipped over"
+        }
+    }
+
+    public struct Settings: Sendable {
+        /// Gravity in the level pose, at any length. Nil takes the first steady pose.
+        public var reference: Vector3?
+        /// Degrees beyond which the device is out of level.
+        public var limit = 10.0
+        /// Degrees beyond which the device has tipped.
+        public var tipped = 45.0
+        /// Degrees inside a limit at which its state ends.
+        public var hysteresis = 1.0
+        /// Seconds that a change must last.
+        public var hold = 0.2
+        /// Seconds of identical readings after which a sensor might be frozen.
+        public var frozen = 10.0
+
+        public init() {}
+
+        package static var all: [Setting<Settings>] {
+            [
+                .direction("level.reference", "gravity in the level pose, as x,y,z", \.reference),
+                .number("level.limit", "degrees for out-of-level", \.limit, in: 0.01...180),
+                .number("level.tipped", "degrees for tipped", \.tipped, in: 0.01...180),
+                .number(
+                    "level.hysteresis", "degrees inside a limit at which its state ends",
+                    \.hysteresis, in: 0...90),
+                .seconds("level.hold", "that a level state must last", \.hold),
+                .seconds("level.frozen", "of identical readings before unknown", \.frozen),
+            ]
+        }
+
+        package func check() throws(OtolithError) {
+            try require("level.hysteresis", hysteresis, below: "level.limit", limit)
+            try require("level.limit", limit, below: "level.tipped", tipped)
+        }
+    }
+}
+
+///     level  -- past limit -->  out-of-level  -- past tipped -->  tipped
+///            <- hysteresis --                 <-- hysteresis ---
+///
+/// Every state becomes unknown while there is no reference, or the angle cannot be trusted.
+package struct LevelDetector: Detector {
+    /// A pose is steady once gravity has stayed within these degrees for these seconds.
+    private static let steady = (degrees: 1.0, seconds: 1.0)
+
+    package private(set) var report = Level.unknown
+    private let settings: Level.Settings
+    private var hold = Hold(Level.State.unknown)
+    private var pose: (gravity: Vector3, since: Double)?
+
+    package init(_ settings: Level.Settings) {
+        self.settings = settings
+        report.reference = settings.reference?.normalized
+    }
+
+    package mutating func update(_ observation: Observation) -> Bool {
+        if report.reference == nil { report.reference = steadyPose(observation) }
+        guard let reference = report.reference else { return false }
+        let angle = angleBetween(observation.motion.gravity, reference)
+        let changed = hold.update(
+            classify(angle, observation), at: observation.time, for: settings.hold)
+        report.state = hold.settled
+        report.angle = hold.settled == .unknown ? nil : angle
+        return changed
+    }
+
+    private mutating func steadyPose(_ observation: Observation) -> Vector3? {
+        let gravity = observation.motion.gravity
+        guard let pose, angleBetween(pose.gravity, gravity) <= Self.steady.degrees else {
+            pose = (gravity, observation.time)
+            return nil
+        }
+        return observation.time - pose.since >= Self.steady.seconds ? gravity : nil
+    }
+
+    private func classify(_ angle: Double, _ observation: Observation) -> Level.State {
+        let before = hold.candidate
+        let state: Level.State =
+            if angle > settings.tipped - (before == .tipped ? settings.hysteresis : 0) {
+                .tipped
+            } else if angle > settings.limit
+                - (before == .tipped || before == .outOfLevel ? settings.hysteresis : 0)
+            {
+                .outOfLevel
+            } else {
+                .level
+            }
+        return state == .level && observation.repeating > settings.frozen ? .unknown : state
+    }
+}
