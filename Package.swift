@@ -27,6 +27,9 @@ let package = Package(
         .target(name: "OtolithC", dependencies: ["Otolith", "OtolithHeader"]),
         .executableTarget(name: "OtolithCLI", dependencies: ["Otolith"]),
 
+        .executableTarget(
+            name: "WatchTilt", dependencies: ["Otolith"], path: "bindings/swift/WatchTilt"),
+
         .testTarget(name: "OtolithStreamsTests", dependencies: ["OtolithStreams"]),
         .testTarget(name: "OtolithStreamsAsyncTests", dependencies: ["OtolithStreamsAsync"]),
         .testTarget(name: "OtolithCoreTests", dependencies: ["OtolithCore"]),

@@ -1,5 +1,6 @@
 #include "otolith_shims.h"
 
+#include <pthread.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 
@@ -10,4 +11,27 @@ void otolith_shim_name_thread(const char *name) { prctl(PR_SET_NAME, name); }
 char *otolith_shim_thread_message(void) {
     static _Thread_local char message[OTOLITH_SHIM_MESSAGE_SIZE];
     return message;
+}
+
+int *otolith_shim_callback_depth(void) {
+    static _Thread_local int depth;
+    return &depth;
+}
+
+static pthread_mutex_t global = PTHREAD_MUTEX_INITIALIZER;
+static unsigned generation;
+
+void otolith_shim_global_lock(void) { pthread_mutex_lock(&global); }
+
+void otolith_shim_global_unlock(void) { pthread_mutex_unlock(&global); }
+
+unsigned otolith_shim_process_generation(void) { return generation; }
+
+static void enter_child(void) {
+    generation++;
+    otolith_shim_global_unlock();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(otolith_shim_global_lock, otolith_shim_global_unlock, enter_child);
 }

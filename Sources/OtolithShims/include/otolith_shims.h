@@ -11,4 +11,14 @@ void otolith_shim_name_thread(const char *_Nonnull name);
 enum { OTOLITH_SHIM_MESSAGE_SIZE = 2048 };
 char *_Nonnull otolith_shim_thread_message(void);
 
+/* How many callbacks the calling thread is inside. */
+int *_Nonnull otolith_shim_callback_depth(void);
+
+/* A number that changes in the child of a fork. Cheaper than getpid. */
+unsigned otolith_shim_process_generation(void);
+
+/* A lock for the library's few global tables. The child of a fork finds it free. */
+void otolith_shim_global_lock(void);
+void otolith_shim_global_unlock(void);
+
 #endif

@@ -1,0 +1,92 @@
+extension Monitor {
+    /// Every number that the monitor uses. C, Python and the command line set them by name.
+    public struct Configuration: Sendable {
+        /// The detectors that run even while nobody subscribes, so that `state` has their results.
+        public var detect: Event.Kind = .tilt
+        /// Device motions a second. Fusion always runs at the sensor's own rate.
+        public var deviceMotionRate = 60.0
+        /// Seconds of silence that make a stall. A slower sensor gets three of its periods.
+        public var stallTimeout = 0.75
+        /// Whether files and the demo run at their own pace. By default only the demo does.
+        public var realtime: Bool?
+        /// Whether the source waits for a slow host, in place of dropping events. By default files
+        /// do, and the demo when it is not realtime.
+        public var lossless: Bool?
+        /// The path at which to record what the source delivers.
+        public var record: String?
+        /// Whether the recording may replace an existing file.
+        public var overwrite = false
+
+        public var tilt = Tilt.Settings()
+        public var level = Level.Settings()
+        public var orientation = Orientation.Settings()
+        public var hinge = Hinge.Settings()
+        public var motion = MotionState.Settings()
+        public var sensor = SensorSettings()
+        public var log = LogSettings()
+
+        public init() {}
+    }
+}
+
+extension Monitor.Configuration {
+    /// Settings are never changed once made, so threads can share them.
+    nonisolated(unsafe) package static let settings: [Setting<Self>] = [
+        own,
+        Tilt.Settings.all.map { $0.within(\.tilt) },
+        Level.Settings.all.map { $0.within(\.level) },
+        Orientation.Settings.all.map { $0.within(\.orientation) },
+        Hinge.Settings.all.map { $0.within(\.hinge) },
+        MotionState.Settings.all.map { $0.within(\.motion) },
+        SensorSettings.all.map { $0.within(\.sensor) },
+        LogSettings.all.map { $0.within(\.log) },
+    ].flatMap { $0 }
+
+    private static var own: [Setting<Self>] {
+        let detectable = Event.Kind.all.subtracting([.status, .overflow])
+        return [
+            Setting(
+                "detect", "which of \(detectable) to run", \.detect,
+                expected: "a list of some of \(detectable)",
+                parse: { text in
+                    let kinds = text.split(separator: ",").map { word in
+                        Event.Kind.named.first { $0.name == word.filter { $0 != " " } }?.kind
+                    }
+                    return kinds.contains(nil) ? nil : Event.Kind(kinds.compactMap { $0 })
+                },
+                format: { $0.description }),
+            .number(
+                "device_motion.rate", "device motions a second", \.deviceMotionRate, in: 0.001...1e6
+            ),
+            .number(
+                "stall_timeout", "seconds of silence that make a stall", \.stallTimeout,
+                in: 0.01...86400),
+            .flag("realtime", "replay at the recorded pace", \.realtime),
+            .flag("lossless", "wait for a slow host in place of dropping events", \.lossless),
+            .text("record", "file to record the source in", \.record),
+            .flag("overwrite", "let a recording replace an existing file", \.overwrite),
+        ]
+    }
+
+    /// Dots, dashes and underscores in `name` are alike, so that it can be a flag or a keyword.
+    package static func setting(named name: String) throws(OtolithError) -> Setting<Self> {
+        func words(_ text: String) -> [Substring] { text.split { "._-".contains($0) } }
+        let wanted = words(name)
+        if let setting = settings.first(where: { words($0.name) == wanted }) { return setting }
+        let near = settings.filter { !Set(words($0.name)).isDisjoint(with: wanted) }
+        let choices = (near.isEmpty ? settings : near).map(\.name).joined(separator: ", ")
+        throw OtolithError(.invalid, "There is no setting \"\(name)\". Try one of: \(choices).")
+    }
+
+    package mutating func set(_ name: String, to text: String) throws(OtolithError) {
+        try Self.setting(named: name).write(&self, text)
+    }
+
+    func check() throws(OtolithError) {
+        for setting in Self.settings { try setting.check(self) }
+        try tilt.check()
+        try level.check()
+        try orientation.check()
+        try hinge.check()
+    }
+}

@@ -1,0 +1,200 @@
+import Glibc
+import OtolithShims
+import OtolithSystem
+
+/// Carries events from the pipeline's thread to the host's callbacks.
+///
+/// One thread at a time dispatches, and holds no lock during a callback. Each run has a number, so
+/// that a thread left over from a stopped run delivers nothing of the next.
+final class Delivery: @unchecked Sendable {
+    private final class Listener {
+        let id: UInt64
+        let kinds: Event.Kind
+        var handler: ((Event) -> Void)?
+
+        init(id: UInt64, kinds: Event.Kind, handler: @escaping (Event) -> Void) {
+            self.id = id
+            self.kinds = kinds
+            self.handler = handler
+        }
+    }
+
+    /// Whether this thread is inside a callback of any monitor. It then never waits for another
+    /// callback, which might be waiting for it.
+    static var isInsideCallback: Bool { otolith_shim_callback_depth().pointee > 0 }
+
+    private let lock = Lock()
+    private var queue = EventQueue()
+    private var listeners: [Listener] = []
+    private var listened: Event.Kind = []
+    private var lastID: UInt64 = 0
+    private var wakeup: Wakeup?
+
+    /// The run that is open, if any.
+    private var run: UInt64?
+    private var outcome: Result<Void, OtolithError>?
+    private var dispatcher: pthread_t?
+    /// The callback that is running.
+    private var call: (number: UInt64, listener: UInt64)?
+    private var calls: UInt64 = 0
+    private var current: Event?
+
+    // MARK: The pipeline's side
+
+    /// Opens a run, and returns its number.
+    func open() -> UInt64 {
+        lock.withLock {
+            lastID += 1
+            (run, outcome) = (lastID, nil)
+            return lastID
+        }
+    }
+
+    /// Drops what is pending, and frees every thread that waits on the run.
+    func close() {
+        lock.withLock {
+            run = nil
+            queue.removeAll()
+            wakeup?.clear()
+            lock.notifyAll()
+        }
+    }
+
+    var wanted: Event.Kind { lock.withLock { listened } }
+
+    var hasRoom: Bool { lock.withLock { queue.hasRoom } }
+
+    func waitForRoom(in number: UInt64) {
+        lock.withLock { while run == number && !queue.hasRoom { lock.wait() } }
+    }
+
+    func publish(_ event: Event, in number: UInt64) {
+        let isFirst = lock.withLock {
+            guard run == number else { return false }
+            queue.append(event)
+            if queue.count == 1 { wakeup?.signal() }
+            return queue.count == 1
+        }
+        if isFirst { lock.notifyAll() }
+    }
+
+    // MARK: The host's side
+
+    var hostDispatches: Bool { lock.withLock { wakeup != nil } }
+
+    /// The state as of the event that this thread is delivering, if it is.
+    var stateInCallback: Monitor.State? {
+        guard Self.isInsideCallback else { return nil }
+        return lock.withLock { dispatcher == pthread_self() && run != nil ? current?.state : nil }
+    }
+
+    func descriptor() throws(OtolithError) -> Int32 {
+        try lock.withLock { () throws(OtolithError) in
+            if let wakeup { return wakeup.descriptor }
+            guard run == nil else {
+                throw OtolithError(
+                    .state,
+                    "The monitor already calls back on its own thread. Ask for the descriptor "
+                        + "before starting it.")
+            }
+            let made = try Wakeup()
+            wakeup = made
+            return made.descriptor
+        }
+    }
+
+    func subscribe(to kinds: Event.Kind, _ handler: @escaping (Event) -> Void) -> UInt64 {
+        lock.withLock {
+            lastID += 1
+            listeners.append(Listener(id: lastID, kinds: kinds, handler: handler))
+            listened.formUnion(kinds)
+            return lastID
+        }
+    }
+
+    /// Removes one listener, or with nil all of them. Returns whether there was one.
+    @discardableResult
+    func unsubscribe(_ id: UInt64?) -> Bool {
+        let handlers = lock.withLock {
+            let leaving = listeners.filter { id == nil || $0.id == id }
+            listeners.removeAll { id == nil || $0.id == id }
+            listened = Event.Kind(listeners.map(\.kinds))
+            let handlers = leaving.map { $0.handler.take() }
+            if id == nil || call?.listener == id { awaitCall() }
+            return handlers
+        }
+        // The host's release hooks run here, outside the lock.
+        return withExtendedLifetime(handlers) { !handlers.isEmpty }
+    }
+
+    func awaitRunningCallback() { lock.withLock { awaitCall() } }
+
+    /// Waits until the run has stopped, or its end has been delivered. False at the deadline.
+    func waitForEnd(until deadline: Int64?) throws(OtolithError) -> Bool {
+        let result: Result<Void, OtolithError>? = lock.withLock {
+            let number = run
+            while run != nil && run == number && outcome == nil {
+                guard lock.wait(until: deadline) else { return outcome }
+            }
+            return outcome ?? .success(())
+        }
+        try result?.get()
+        return result != nil
+    }
+
+    /// Delivers what is queued now, unless another thread is at it. Returns how many events.
+    func dispatch() -> Int {
+        lock.withLock { dispatcher == nil ? run.map { drain($0) } ?? 0 : 0 }
+    }
+
+    /// The body of the library's own delivery thread.
+    func dispatchUntilClosed(_ number: UInt64) {
+        lock.withLock {
+            while run == number {
+                if dispatcher == nil && queue.count > 0 { _ = drain(number) } else { lock.wait() }
+            }
+        }
+    }
+
+    // MARK: With the lock held
+
+    private func awaitCall() {
+        guard !Self.isInsideCallback, let number = call?.number else { return }
+        while call?.number == number { lock.wait() }
+    }
+
+    private func drain(_ number: UInt64) -> Int {
+        dispatcher = pthread_self()
+        let due = queue.count
+        var delivered = 0
+        while delivered < due, run == number, let event = queue.removeFirst() {
+            if queue.count == 0 { wakeup?.clear() }
+            current = event
+            for listener in listeners where listener.kinds.contains(event.kind) && run == number {
+                deliver(event, to: listener)
+            }
+            if event.kind == .status && event.state.status.isFinal && run == number {
+                outcome = event.state.error.map { .failure($0) } ?? .success(())
+            }
+            delivered += 1
+        }
+        (dispatcher, current) = (nil, nil)
+        lock.notifyAll()
+        return delivered
+    }
+
+    private func deliver(_ event: Event, to listener: Listener) {
+        var handler = listener.handler
+        calls += 1
+        call = (calls, listener.id)
+        lock.unlock()
+        otolith_shim_callback_depth().pointee += 1
+        handler?(event)
+        // If the callback unsubscribed, this is the last reference, and runs the release hook.
+        handler = nil
+        otolith_shim_callback_depth().pointee -= 1
+        lock.lock()
+        call = nil
+        lock.notifyAll()
+    }
+}

@@ -1,0 +1,100 @@
+extension Monitor {
+    /// Whether the monitor can hear its source.
+    public enum Status: Int32, Sendable, CustomStringConvertible {
+        case stopped
+        /// Started, with no sample yet.
+        case starting
+        case running
+        /// The sensor is silent, frozen or gone. The monitor runs again when it is back.
+        case stalled
+        /// The source has nothing more. The last states stand.
+        case ended
+        /// The source cannot go on.
+        case failed
+
+        public var description: String {
+            ["stopped", "starting", "running", "stalled", "ended", "failed"][Int(rawValue)]
+        }
+
+        var isFinal: Bool { self == .ended || self == .failed }
+    }
+
+    /// Everything that the monitor knows at one instant.
+    public struct State: Hashable, Sendable {
+        public internal(set) var status = Status.stopped
+        /// Explains the status: which sensor is read, or what went wrong and what to do.
+        public internal(set) var message = "The monitor is stopped"
+        /// Why the source or the recording failed.
+        public internal(set) var error: OtolithError?
+        public internal(set) var deviceMotion = Motion.unknown
+        public internal(set) var tilt = Tilt.unknown
+        public internal(set) var level = Level.unknown
+        public internal(set) var orientation = Orientation.unknown
+        public internal(set) var hinge = Hinge.unknown
+        public internal(set) var motion = MotionState.unknown
+
+        /// A sentence for display about one part of the state.
+        public func text(of kind: Event.Kind) -> String {
+            switch kind {
+            case .overflow: "State changes were lost, because the program took too long over them"
+            case .deviceMotion: "The device's motion was measured"
+            case .tilt: tilt.description
+            case .level: level.description
+            case .orientation: orientation.sentence
+            case .hinge: hinge.description
+            case .motion: motion.description
+            default: message
+            }
+        }
+    }
+
+    /// Something that happened, with the whole state just after it.
+    public struct Event: Hashable, Sendable {
+        /// One kind, or a set of them. The raw values are the C API's.
+        public struct Kind: OptionSet, Hashable, Sendable, CustomStringConvertible {
+            public let rawValue: UInt32
+
+            public init(rawValue: UInt32) { self.rawValue = rawValue }
+
+            public static var status: Kind { Kind(rawValue: 1 << 0) }
+            /// State changes were lost behind a slow host. The current states follow.
+            public static var overflow: Kind { Kind(rawValue: 1 << 1) }
+            /// Gravity and attitude, at `Configuration.deviceMotionRate`.
+            public static var deviceMotion: Kind { Kind(rawValue: 1 << 2) }
+            public static var tilt: Kind { Kind(rawValue: 1 << 3) }
+            public static var level: Kind { Kind(rawValue: 1 << 4) }
+            public static var orientation: Kind { Kind(rawValue: 1 << 5) }
+            public static var hinge: Kind { Kind(rawValue: 1 << 6) }
+            public static var motion: Kind { Kind(rawValue: 1 << 7) }
+
+            package static let named: [(name: String, kind: Kind)] = [
+                ("status", .status), ("overflow", .overflow), ("device-motion", .deviceMotion),
+                ("tilt", .tilt), ("level", .level), ("orientation", .orientation),
+                ("hinge", .hinge), ("motion", .motion),
+            ]
+            package static var all: Kind { Kind(named.map(\.kind)) }
+
+            /// The names, joined by commas.
+            public var description: String {
+                Self.named.filter { contains($0.kind) }.map(\.name).joined(separator: ",")
+            }
+        }
+
+        public internal(set) var kind: Kind
+        /// Counts the events of one run, of all kinds, from 1.
+        public internal(set) var sequence: UInt64 = 0
+        /// Nanoseconds on the samples' clock, which for a sensor is CLOCK_MONOTONIC.
+        public let time: Int64
+        /// Nanoseconds since the first sample.
+        public let elapsed: Int64
+        /// How many events were dropped just before this one: device motions before a device
+        /// motion, and state changes before any other.
+        public internal(set) var lost: UInt64 = 0
+        public let state: State
+
+        /// A sentence for display, such as "The device is tilted left".
+        public var text: String { state.text(of: kind) }
+    }
+}
+
+typealias Event = Monitor.Event

@@ -1,0 +1,8 @@
+@_exported import OtolithCore
+@_exported import OtolithStreams
+
+@_exported import struct OtolithIIO.SensorSettings
+@_exported import struct OtolithLogs.LogSettings
+
+/// The library's version.
+public let otolithVersion = "0.1.0"

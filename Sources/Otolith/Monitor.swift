@@ -1,0 +1,203 @@
+import OtolithShims
+import OtolithSystem
+
+/// Reads a source, fuses it, runs the detectors, and calls back when a state changes.
+///
+/// Any thread may call any method. Callbacks come one at a time, on a thread of the monitor's own,
+/// or inside `dispatch` once `descriptor` has been asked for. A monitor stops when it is released.
+public final class Monitor: @unchecked Sendable {
+    @Reported(.status, \.status) public var status: Status
+    @Reported(.deviceMotion, \.deviceMotion) public var deviceMotion: Motion
+    @Reported(.tilt, \.tilt) public var tilt: Tilt
+    @Reported(.level, \.level) public var level: Level
+    @Reported(.orientation, \.orientation) public var orientation: Orientation
+    @Reported(.hinge, \.hinge) public var hinge: Hinge
+    @Reported(.motion, \.motion) public var motion: MotionState
+
+    public let handlerStore = HandlerStore()
+
+    let detected: Event.Kind
+    private let delivery = Delivery()
+    private let source: Source
+    private var configuration: Configuration
+    private let process = otolith_shim_process_generation()
+    /// Held while a run starts or stops, and never while waiting for a callback.
+    private let control = Lock()
+    /// Guards `run` and `idle`.
+    private let lock = Lock()
+    private var run: Run?
+    private var idle = State()
+
+    /// Checks the configuration. Nothing is opened until `start`.
+    public init(_ source: Source = .sensor, configuration: Configuration = .init())
+        throws(OtolithError)
+    {
+        try configuration.check()
+        self.source = source
+        self.configuration = configuration
+        detected = configuration.detect
+    }
+
+    deinit { close() }
+
+    /// The present state. Inside a callback it is the state of that callback's event, even where a
+    /// replay has run ahead.
+    public var state: State {
+        guard !isInherited else {
+            return State(status: .failed, message: Self.forked.message, error: Self.forked)
+        }
+        if let state = delivery.stateInCallback { return state }
+        let (run, idle) = lock.withLock { (self.run, self.idle) }
+        return run?.intake.state ?? idle
+    }
+
+    /// Opens the source and begins. After a stop or the source's end, it begins afresh.
+    public func start() throws(OtolithError) {
+        try requireOwnProcess()
+        if lock.withLock({ run })?.intake.state.status.isFinal == true { stop() }
+        try control.withLock { () throws(OtolithError) in
+            // The first callback may use the monitor before `Run.init` has returned.
+            try lock.withLock { () throws(OtolithError) in
+                guard run == nil else {
+                    throw OtolithError(.state, "The monitor is already running. Stop it first.")
+                }
+                run = try Run(source, configuration, delivery: delivery)
+            }
+        }
+    }
+
+    /// Closes the source and drops pending events; no callback follows. It waits for a running
+    /// callback, unless it is called inside one. A failed recording is left in `state.error`.
+    public func stop() {
+        guard !isInherited else { return }
+        let stopped: Run? = control.withLock {
+            guard let run = lock.withLock({ run }) else { return nil }
+            let last = run.stopSource()
+            if !run.isReplay { configuration.level.reference = last.level.reference }
+            lock.withLock { (self.run, idle.error) = (nil, last.error) }
+            return run
+        }
+        stopped?.stopCourier()
+        delivery.awaitRunningCallback()
+    }
+
+    /// Waits until the monitor is stopped or its source's end has been delivered, and throws if
+    /// the source or the recording failed. Returns false if `timeout` seconds pass first.
+    @discardableResult
+    public func wait(timeout: Double = .infinity) throws(OtolithError) -> Bool {
+        try requireOwnProcess()
+        guard timeout >= 0 else {
+            throw OtolithError(
+                .invalid, "The timeout must be zero or more seconds, not \(timeout).")
+        }
+        guard !Delivery.isInsideCallback && !delivery.hostDispatches else {
+            throw OtolithError(
+                .state,
+                "Waiting here would keep the events from being delivered. Watch for the status "
+                    + "ended in a callback instead.")
+        }
+        let deadline = timeout > 1e9 ? nil : nanoseconds(timeout).map { monotonicNow() + $0 }
+        return try delivery.waitForEnd(until: deadline)
+    }
+
+    /// A descriptor that is readable while events are pending. Ask for it before `start`; the
+    /// monitor then calls back only inside `dispatch`. It is closed with the monitor.
+    public func descriptor() throws(OtolithError) -> Int32 {
+        try requireOwnProcess()
+        return try delivery.descriptor()
+    }
+
+    /// Runs the callbacks for the pending events on this thread, and returns how many events there
+    /// were. It never waits for more.
+    @discardableResult
+    public func dispatch() throws(OtolithError) -> Int {
+        try requireOwnProcess()
+        guard delivery.hostDispatches else {
+            throw OtolithError(
+                .state,
+                "The monitor calls back on its own thread. To dispatch yourself, ask for the "
+                    + "descriptor before starting it.")
+        }
+        return delivery.dispatch()
+    }
+
+    /// Hands a sample to a monitor whose source is `push`. One with a value that is not finite
+    /// throws, but its other sensors and its time still count.
+    public func push(_ sample: Sample) throws(OtolithError) {
+        try pushedIntake().push(.sample(sample), at: sample.time)
+        try requireFinite(sample.accel, "accel")
+        try requireFinite(sample.gyro, "gyro")
+        try requireFinite(sample.mag, "mag")
+    }
+
+    /// Hands over a reading of the accelerometer in a laptop's base, for the hinge.
+    public func pushBase(time: Int64, accel: Vector3) throws(OtolithError) {
+        try requireFinite(accel, "accel")
+        try pushedIntake().push(.base(time: time, accel: accel), at: time)
+    }
+
+    /// Says that no more samples will be pushed. The status becomes `ended`.
+    public func finish() throws(OtolithError) { try pushedIntake().push(.end(nil), at: nil) }
+
+    /// Takes the present pose as the level detector's reference.
+    public func markLevel() throws(OtolithError) { try intake().markLevel() }
+
+    /// Calls `handler` with each event of these kinds, and runs their detectors meanwhile.
+    package func listen(to kinds: Event.Kind, _ handler: @escaping (Event) -> Void)
+        throws(OtolithError) -> UInt64
+    {
+        try requireOwnProcess()
+        return delivery.subscribe(to: kinds, handler)
+    }
+
+    /// No call follows. Returns whether there was such a listener.
+    @discardableResult
+    package func stopListening(_ id: UInt64) throws(OtolithError) -> Bool {
+        try requireOwnProcess()
+        return delivery.unsubscribe(id)
+    }
+
+    /// Stops, and lets go of every handler.
+    package func close() {
+        guard !isInherited else {
+            // Threads that exist only in the parent may hold its locks, so it is never taken apart.
+            _ = Unmanaged.passRetained((delivery, control, lock, handlerStore, run) as AnyObject)
+            return
+        }
+        stop()
+        delivery.unsubscribe(nil)
+    }
+
+    package func requireOwnProcess() throws(OtolithError) {
+        if isInherited { throw Self.forked }
+    }
+
+    private var isInherited: Bool { process != otolith_shim_process_generation() }
+
+    private static let forked = OtolithError(
+        .state, "This monitor belongs to the process before the fork. Make a new one in the child.")
+
+    private func intake() throws(OtolithError) -> Intake {
+        try requireOwnProcess()
+        guard let intake = lock.withLock({ run?.intake }) else {
+            throw OtolithError(.state, "The monitor is not running. Start it first.")
+        }
+        return intake
+    }
+
+    private func pushedIntake() throws(OtolithError) -> Intake {
+        guard source == .push else {
+            throw OtolithError(
+                .state, "This monitor reads its own source. Make one with the source \"push\".")
+        }
+        return try intake()
+    }
+
+    private func requireFinite(_ reading: Vector3?, _ name: StaticString) throws(OtolithError) {
+        guard let reading, !reading.isFinite else { return }
+        throw OtolithError(
+            .invalid,
+            "The \(name) reading (\(reading.x), \(reading.y), \(reading.z)) is not finite, so it "
+                + "was left out. Leave out a sensor that has no reading.")
+    }
+}

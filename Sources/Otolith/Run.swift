@@ -1,0 +1,58 @@
+import OtolithLogs
+import OtolithSystem
+
+/// Everything that exists between one start of a monitor and its stop.
+final class Run {
+    let intake: Intake
+    let isReplay: Bool
+    private let delivery: Delivery
+    private var source: (any Source)?
+    private var watchdog: Worker?
+    private var courier: Worker?
+
+    /// Opens what can fail before any event: the source's files, and the recording.
+    init(_ source: Monitor.Source, _ configuration: Monitor.Configuration, delivery: Delivery)
+        throws(OtolithError)
+    {
+        let origin = try Origin(
+            source, configuration, wanted: delivery.wanted.union(configuration.detect))
+        let recorder = try configuration.record.map { path throws(OtolithError) in
+            try Recorder(
+                path: path, overwrite: configuration.overwrite, waitsForDisk: origin.isReplay)
+        }
+        let number = delivery.open()
+        let intake = Intake(
+            configuration, delivery: delivery, run: number,
+            lossless: configuration.lossless ?? origin.isReplay, recorder: recorder)
+        self.intake = intake
+        self.delivery = delivery
+        isReplay = origin.isReplay
+        do throws(OtolithError) {
+            try origin.source?.start(into: intake)
+            self.source = origin.source
+            if origin.isWatched {
+                watchdog = try Worker(name: "otolith-watch") { intake.watch() }
+            }
+            if !delivery.hostDispatches {
+                courier = try Worker(name: "otolith-call") { delivery.dispatchUntilClosed(number) }
+            }
+        } catch {
+            _ = stopSource()
+            throw error
+        }
+    }
+
+    /// Ends acquisition, which never waits for a callback, and returns the last state.
+    func stopSource() -> Monitor.State {
+        delivery.close()
+        let state = intake.close()
+        source.take()?.stop()
+        watchdog.take()?.join()
+        return state
+    }
+
+    /// Ends the delivery thread, which may be inside a callback.
+    func stopCourier() {
+        if Delivery.isInsideCallback { courier.take()?.detach() } else { courier.take()?.join() }
+    }
+}
