@@ -1,0 +1,65 @@
+import Otolith
+import OtolithHeader
+import OtolithSystem
+
+/// What stands behind an `otolith_config`.
+final class Config {
+    private let lock = Lock()
+    private var configuration = Monitor.Configuration()
+    private var files: [String] = []
+
+    /// The settings and the source's words, from a configuration and a source that may be NULL.
+    static func read(_ handle: OpaquePointer?, source: UnsafePointer<CChar>?) throws(OtolithError)
+        -> (configuration: Monitor.Configuration, words: [String])
+    {
+        let config: Config = handle == nil ? Config() : try Handles.object(handle, "config")
+        let first = source.map { [String(cString: $0)] } ?? []
+        return config.lock.withLock { (config.configuration, first + config.files) }
+    }
+
+    fileprivate static func change(_ handle: OpaquePointer?, _ body: (Config) throws -> Void)
+        -> Int32
+    {
+        reporting {
+            let config: Config = try Handles.object(handle, "config")
+            try config.lock.withLock { try body(config) }
+        }
+    }
+
+    fileprivate func set(_ name: UnsafePointer<CChar>?, to text: String) throws {
+        try configuration.set(requiredText(name, "name"), to: text)
+    }
+
+    fileprivate func add(file: String) { files.append(file) }
+}
+
+@_cdecl("otolith_config_create") @implementation
+public func otolith_config_create(_ config: UnsafeMutablePointer<OpaquePointer?>?) -> Int32 {
+    reporting { try Handles.create(config) { Config() } }
+}
+
+@_cdecl("otolith_config_destroy") @implementation
+public func otolith_config_destroy(_ config: OpaquePointer?) {
+    _ = Handles.remove(config, as: Config.self)
+}
+
+@_cdecl("otolith_config_set") @implementation
+public func otolith_config_set(
+    _ config: OpaquePointer?, _ name: UnsafePointer<CChar>?, _ value: UnsafePointer<CChar>?
+) -> Int32 {
+    Config.change(config) { try $0.set(name, to: requiredText(value, "value")) }
+}
+
+@_cdecl("otolith_config_set_number") @implementation
+public func otolith_config_set_number(
+    _ config: OpaquePointer?, _ name: UnsafePointer<CChar>?, _ value: Double
+) -> Int32 {
+    Config.change(config) { try $0.set(name, to: value.plain) }
+}
+
+@_cdecl("otolith_config_add_file") @implementation
+public func otolith_config_add_file(_ config: OpaquePointer?, _ path: UnsafePointer<CChar>?)
+    -> Int32
+{
+    Config.change(config) { $0.add(file: try requiredText(path, "path")) }
+}

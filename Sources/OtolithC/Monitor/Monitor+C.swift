@@ -1,0 +1,153 @@
+import Otolith
+import OtolithHeader
+
+extension Monitor {
+    static func behind(_ handle: OpaquePointer?) throws(OtolithError) -> Monitor {
+        let monitor: Monitor = try Handles.object(handle, "monitor")
+        try monitor.requireOwnProcess()
+        return monitor
+    }
+}
+
+extension Monitor.Event.Kind {
+    fileprivate init(checking bits: UInt32) throws(OtolithError) {
+        self.init(rawValue: bits)
+        guard !isEmpty && isSubset(of: .all) else {
+            throw OtolithError(
+                .invalid, "\(bits) is not a kind of event. Use the OTOLITH_EVENT_* constants.")
+        }
+    }
+}
+
+@_cdecl("otolith_monitor_create") @implementation
+public func otolith_monitor_create(
+    _ source: UnsafePointer<CChar>?, _ config: OpaquePointer?,
+    _ monitor: UnsafeMutablePointer<OpaquePointer?>?
+) -> Int32 {
+    reporting {
+        try Handles.create(monitor) {
+            let (configuration, words) = try Config.read(config, source: source)
+            return try Monitor(Monitor.Source(words), configuration: configuration)
+        }
+    }
+}
+
+@_cdecl("otolith_monitor_destroy") @implementation
+public func otolith_monitor_destroy(_ monitor: OpaquePointer?) {
+    Handles.remove(monitor, as: Monitor.self)?.close()
+}
+
+@_cdecl("otolith_monitor_subscribe") @implementation
+public func otolith_monitor_subscribe(
+    _ monitor: OpaquePointer?, _ kinds: UInt32, _ callback: otolith_callback?,
+    _ userData: UnsafeMutableRawPointer?, _ release: otolith_release?
+) -> Int64 {
+    reporting {
+        let (monitor, callback) = try (Monitor.behind(monitor), required(callback, "callback"))
+        let kinds = try Monitor.Event.Kind(checking: kinds)
+        let data = UserData(userData, release: release)
+        return Int64(
+            try monitor.listen(to: kinds) { event in event.withC { callback($0, data.pointer) } })
+    }
+}
+
+@_cdecl("otolith_monitor_unsubscribe") @implementation
+public func otolith_monitor_unsubscribe(_ monitor: OpaquePointer?, _ subscription: Int64) -> Int32 {
+    reporting {
+        guard try Monitor.behind(monitor).stopListening(UInt64(bitPattern: subscription)) else {
+            throw OtolithError(
+                .invalid, "The monitor has no subscription \(subscription). Was it already ended?")
+        }
+    }
+}
+
+@_cdecl("otolith_monitor_start") @implementation
+public func otolith_monitor_start(_ monitor: OpaquePointer?) -> Int32 {
+    reporting { try Monitor.behind(monitor).start() }
+}
+
+@_cdecl("otolith_monitor_stop") @implementation
+public func otolith_monitor_stop(_ monitor: OpaquePointer?) -> Int32 {
+    reporting {
+        let monitor = try Monitor.behind(monitor)
+        monitor.stop()
+        if let error = monitor.state.error { throw error }
+    }
+}
+
+@_cdecl("otolith_monitor_wait") @implementation
+public func otolith_monitor_wait(_ monitor: OpaquePointer?, _ timeout: Int64) -> Int32 {
+    reporting {
+        try Monitor.behind(monitor).wait(timeout: timeout < 0 ? .infinity : seconds(timeout))
+            ? 1 : 0
+    }
+}
+
+@_cdecl("otolith_monitor_descriptor") @implementation
+public func otolith_monitor_descriptor(_ monitor: OpaquePointer?) -> Int32 {
+    reporting { () -> Int32 in try Monitor.behind(monitor).descriptor() }
+}
+
+@_cdecl("otolith_monitor_dispatch") @implementation
+public func otolith_monitor_dispatch(_ monitor: OpaquePointer?) -> Int32 {
+    reporting { () -> Int32 in Int32(clamping: try Monitor.behind(monitor).dispatch()) }
+}
+
+@_cdecl("otolith_monitor_get_state") @implementation
+public func otolith_monitor_get_state(
+    _ monitor: OpaquePointer?, _ state: UnsafeMutablePointer<otolith_state>?
+) -> Int32 {
+    reporting { try fill(state, with: otolith_state(Monitor.behind(monitor).state)) }
+}
+
+@_cdecl("otolith_monitor_get_device_motion") @implementation
+public func otolith_monitor_get_device_motion(
+    _ monitor: OpaquePointer?, _ motion: UnsafeMutablePointer<otolith_motion>?
+) -> Int32 {
+    reporting { try fill(motion, with: otolith_motion(Monitor.behind(monitor).state.deviceMotion)) }
+}
+
+@_cdecl("otolith_monitor_get_text") @implementation
+public func otolith_monitor_get_text(
+    _ monitor: OpaquePointer?, _ kind: UInt32, _ text: UnsafeMutablePointer<CChar>?, _ size: Int
+) -> Int32 {
+    reporting { () -> Int32 in
+        let sentence = try Monitor.behind(monitor).state.text(of: .init(checking: kind))
+        return Int32(clamping: copy(sentence, to: try required(text, "text"), size: size))
+    }
+}
+
+@_cdecl("otolith_monitor_push") @implementation
+public func otolith_monitor_push(
+    _ monitor: OpaquePointer?, _ time: Int64, _ accel: UnsafePointer<Double>?,
+    _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?
+) -> Int32 {
+    reporting {
+        let monitor = try Monitor.behind(monitor)
+        _ = try required(accel ?? gyro ?? mag, "accel, like gyro and mag,")
+        try monitor.push(
+            Sample(
+                time: time, accel: Vector3(reading: accel), gyro: Vector3(reading: gyro),
+                mag: Vector3(reading: mag)))
+    }
+}
+
+@_cdecl("otolith_monitor_push_base") @implementation
+public func otolith_monitor_push_base(
+    _ monitor: OpaquePointer?, _ time: Int64, _ accel: UnsafePointer<Double>?
+) -> Int32 {
+    reporting {
+        try Monitor.behind(monitor)
+            .pushBase(time: time, accel: required(Vector3(reading: accel), "accel"))
+    }
+}
+
+@_cdecl("otolith_monitor_finish") @implementation
+public func otolith_monitor_finish(_ monitor: OpaquePointer?) -> Int32 {
+    reporting { try Monitor.behind(monitor).finish() }
+}
+
+@_cdecl("otolith_monitor_mark_level") @implementation
+public func otolith_monitor_mark_level(_ monitor: OpaquePointer?) -> Int32 {
+    reporting { try Monitor.behind(monitor).markLevel() }
+}
