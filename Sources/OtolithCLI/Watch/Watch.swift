@@ -1,0 +1,60 @@
+import Glibc
+import Otolith
+
+extension Command {
+    static let watch = Command(
+        name: "watch", operands: "[SOURCE]",
+        summary: "Show the tilt, or other states, as they change",
+        options: [
+            Option(name: "json", help: "print each event as one line of JSON"),
+            Session.duration,
+            Option(
+                name: "detect", value: "LIST",
+                help: "any of tilt,level,orientation,hinge,motion,device-motion [tilt]"),
+            Option(name: "realtime", help: "replay files at their recorded pace"),
+            Option(name: "rate", value: "HZ", help: "the rate of a file without times"),
+        ]
+    ) { arguments in
+        let configuration = arguments.configuration
+        let kinds = configuration.detect.union(.overflow)
+        if arguments.has("json") {
+            try Session.run(arguments, configuration: configuration, kinds: kinds) {
+                Console.print($0.json)
+            }
+        } else if LiveDisplay.suits(try arguments.source, configuration) {
+            let display = LiveDisplay(showing: configuration.detect)
+            defer { display.close() }
+            try Session.run(
+                arguments, configuration: configuration, kinds: kinds.union(.deviceMotion),
+                handle: display.show)
+        } else {
+            try Session.run(arguments, configuration: configuration, kinds: kinds) { event in
+                // A failure is printed once, on standard error.
+                guard event.state.status != .failed || event.kind != .status else { return }
+                Console.print("\(seconds(event.elapsed).fixed(2)) s  \(event.line.printable)")
+            }
+        }
+    }
+}
+
+extension Monitor.Event {
+    fileprivate var line: String {
+        guard kind == .deviceMotion else { return state.summary(of: kind) }
+        let gravity = state.deviceMotion.gravity
+        return "Gravity is \(gravity.x.fixed(3)), \(gravity.y.fixed(3)), \(gravity.z.fixed(3))"
+    }
+}
+
+extension Monitor.State {
+    /// The sentence for one kind, with its measurement if it has one.
+    func summary(of kind: Monitor.Event.Kind) -> String {
+        let measure =
+            switch kind {
+            case .level: level.angle.map { $0.fixed(1) + "°" }
+            case .hinge: hinge.angle.map { $0.fixed(0) + "°" }
+            case .motion: motion.peak.map { $0.fixed(1) + " g" }
+            default: String?.none
+            }
+        return text(of: kind) + (measure.map { " (\($0))" } ?? "")
+    }
+}
