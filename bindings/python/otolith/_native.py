@@ -1,0 +1,90 @@
+"""Loads libotolith, and carries arguments and errors across its C API."""
+
+import ctypes
+import math
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from . import errors
+
+_SONAME = "libotolith.so.1"
+_ERRORS: dict[int, type[errors.OtolithError]] = {
+    -1: errors.InvalidError,
+    -2: errors.StateError,
+    -3: errors.NotFoundError,
+    -4: errors.AccessError,
+    -5: errors.DeviceError,
+    -6: errors.DataError,
+}
+
+Handle = ctypes.c_void_p
+Doubles = ctypes.POINTER(ctypes.c_double)
+Vector = tuple[float, float, float]
+
+
+def _load() -> ctypes.CDLL:
+    bundled = Path(__file__).with_name(_SONAME)
+    path = os.environ.get("OTOLITH_LIBRARY") or (str(bundled) if bundled.exists() else _SONAME)
+    try:
+        return ctypes.CDLL(path)
+    except OSError as error:
+        raise ImportError(
+            f"Cannot load Otolith's library: {error}. Install the package with pip, or set "
+            f"OTOLITH_LIBRARY to the path of {_SONAME}."
+        ) from error
+
+
+_library = _load()
+
+
+def function(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
+    """The C function `otolith_<name>`. It runs without the GIL."""
+    declared = _library[f"otolith_{name}"]
+    declared.restype, declared.argtypes = result, arguments
+    return declared
+
+
+def checked(name: str, *arguments: Any, result: Any = ctypes.c_int) -> Callable[..., Any]:
+    """Like `function`, for one whose negative results are errors, which it raises."""
+    declared: Any = function(name, result, *arguments)
+    declared.errcheck = _raise_errors
+    return declared  # type: ignore[no-any-return]
+
+
+def _raise_errors(result: int, *_: object) -> int:
+    if result < 0:
+        raise _ERRORS.get(result, errors.OtolithError)(decode(_last_error()))
+    return result
+
+
+_last_error = function("last_error", ctypes.c_char_p)
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="replace")
+
+
+def encode(text: str | os.PathLike[str]) -> bytes:
+    encoded = os.fsencode(text)
+    if b"\0" in encoded:
+        raise errors.InvalidError(f"{text!r} holds a NUL character. Remove it.")
+    return encoded
+
+
+def nanoseconds(seconds: float, name: str = "time") -> int:
+    if not (math.isfinite(seconds) and abs(seconds) < 9e9):
+        raise errors.InvalidError(f"The {name} must be a finite number of seconds, not {seconds}.")
+    return round(float(seconds) * 1e9)
+
+
+def reading(values: Iterable[float] | None, name: str) -> "ctypes.Array[ctypes.c_double] | None":
+    """Three numbers as a C array, or NULL for None."""
+    if values is None:
+        return None
+    try:
+        x, y, z = values
+        return (ctypes.c_double * 3)(x, y, z)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise errors.InvalidError(f"{name} must be three numbers, not {values!r}.") from error

@@ -1,0 +1,175 @@
+"""What a monitor reports. The words are those of `otolith watch --json`."""
+
+import ctypes
+import functools
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from ._native import Vector, decode, function
+from .errors import InvalidError
+from .motion import CMotion, Motion
+
+__all__ = ["Event", "Hinge", "Kind", "Level", "MotionState", "State", "Tilt"]
+
+Kind = Literal[
+    "status", "overflow", "device-motion", "tilt", "level", "orientation", "hinge", "motion"
+]
+_KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+@dataclass(frozen=True)
+class Tilt:
+    """Which way a device that is normally held upright leans."""
+
+    frontal: Literal["unknown", "none", "up", "down"]
+    lateral: Literal["unknown", "none", "left", "right"]
+    position: Literal["unknown", "vertical", "not-vertical"]
+    inverted: bool
+    """Vertical, but upside down."""
+
+
+@dataclass(frozen=True)
+class Level:
+    """How far a machine leans from its reference pose."""
+
+    state: Literal["unknown", "level", "out-of-level", "tipped"]
+    angle: float | None
+    """Degrees from the reference pose."""
+    reference: Vector | None
+    """Gravity in the reference pose. Keep it, and give it back as `level_reference`."""
+
+
+@dataclass(frozen=True)
+class Hinge:
+    """How far the lid of a convertible is open."""
+
+    posture: Literal["unknown", "closed", "laptop", "tent", "tablet"]
+    angle: float | None
+    """Degrees: 0 is shut, 180 flat, 360 folded back."""
+
+
+@dataclass(frozen=True)
+class MotionState:
+    """What is being done to the device."""
+
+    state: Literal["unknown", "still", "moving", "shake", "free-fall", "impact"]
+    peak: float | None
+    """An impact's largest reading, in g."""
+
+
+@dataclass(frozen=True)
+class State:
+    """Everything that a monitor knows at one instant. A detector that is not running is unknown."""
+
+    status: Literal["stopped", "starting", "running", "stalled", "ended", "failed"]
+    device_motion: Motion
+    tilt: Tilt
+    level: Level
+    orientation: Literal[
+        "unknown", "normal", "bottom-up", "left-up", "right-up", "face-up", "face-down"
+    ]
+    hinge: Hinge
+    motion: MotionState
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened, with the whole state just after it."""
+
+    kind: Kind
+    sequence: int
+    """Counts the events of one run, of all kinds, from 1."""
+    time: float
+    """Seconds on the samples' clock, which for a sensor is that of `time.monotonic`."""
+    elapsed: float
+    """Seconds since the first sample."""
+    lost: int
+    """How many events were dropped just before this one, behind a slow program."""
+    text: str
+    """A sentence for display, such as "The device is tilted left"."""
+    state: State
+
+
+def bits(*kinds: str) -> int:
+    """The kinds as OTOLITH_EVENT_* bits."""
+    for kind in kinds:
+        if kind not in _KINDS:
+            raise InvalidError(f"There is no event {kind!r}. Use one of: {', '.join(_KINDS)}.")
+    return sum(1 << index for index, kind in enumerate(_KINDS) if kind in kinds)
+
+
+_c_name = function("name", ctypes.c_char_p, ctypes.c_int)
+
+
+@functools.cache
+def _name(constant: int) -> Any:
+    return decode(_c_name(constant))
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+class CState(ctypes.Structure):
+    """`otolith_state`."""
+
+    _fields_ = (
+        ("size", ctypes.c_size_t),
+        ("status", ctypes.c_int32),
+        ("error", ctypes.c_int32),
+        ("frontal", ctypes.c_int32),
+        ("lateral", ctypes.c_int32),
+        ("position", ctypes.c_int32),
+        ("inverted", ctypes.c_int32),
+        ("level", ctypes.c_int32),
+        ("orientation", ctypes.c_int32),
+        ("posture", ctypes.c_int32),
+        ("motion", ctypes.c_int32),
+        ("level_angle", ctypes.c_double),
+        ("level_reference", ctypes.c_double * 3),
+        ("hinge_angle", ctypes.c_double),
+        ("impact_peak", ctypes.c_double),
+    )
+
+    def read(self, device_motion: CMotion) -> State:
+        x, y, z = self.level_reference
+        return State(
+            status=_name(self.status),
+            device_motion=device_motion.read(),
+            tilt=Tilt(
+                _name(self.frontal), _name(self.lateral), _name(self.position), bool(self.inverted)
+            ),
+            level=Level(
+                _name(self.level), _known(self.level_angle), None if math.isnan(x) else (x, y, z)
+            ),
+            orientation=_name(self.orientation),
+            hinge=Hinge(_name(self.posture), _known(self.hinge_angle)),
+            motion=MotionState(_name(self.motion), _known(self.impact_peak)),
+        )
+
+
+class CEvent(ctypes.Structure):
+    """`otolith_event`."""
+
+    _fields_ = (
+        ("kind", ctypes.c_uint32),
+        ("sequence", ctypes.c_uint64),
+        ("time", ctypes.c_int64),
+        ("elapsed", ctypes.c_int64),
+        ("lost", ctypes.c_uint64),
+        ("text", ctypes.c_char_p),
+        ("state", ctypes.POINTER(CState)),
+        ("device_motion", ctypes.POINTER(CMotion)),
+    )
+
+    def read(self) -> Event:
+        return Event(
+            kind=_KINDS[self.kind.bit_length() - 1],
+            sequence=self.sequence,
+            time=self.time / 1e9,
+            elapsed=self.elapsed / 1e9,
+            lost=self.lost,
+            text=decode(self.text),
+            state=self.state.contents.read(self.device_motion.contents),
+        )

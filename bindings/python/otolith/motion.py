@@ -1,0 +1,74 @@
+"""Gravity and attitude at one instant."""
+
+import ctypes
+import enum
+from dataclasses import dataclass
+
+from ._native import Vector
+
+__all__ = ["Flags", "Motion"]
+
+
+class Flags(enum.IntFlag):
+    """How far an estimate can be trusted."""
+
+    CONVERGING = 1 << 0
+    AT_REST = 1 << 1
+    FIELD_DISTURBED = 1 << 2
+    CLIPPED = 1 << 3
+    HAS_ACCEL = 1 << 4
+    HAS_GYRO = 1 << 5
+    HAS_MAG = 1 << 6
+
+
+@dataclass(frozen=True)
+class Motion:
+    """What the filter makes of the device's movement. Vectors are in device axes."""
+
+    time: float
+    """Seconds on the samples' clock."""
+    gravity: Vector
+    """In g: upright is (0, -1, 0). Zero until the first usable accelerometer reading."""
+    user_acceleration: Vector
+    """In g."""
+    attitude: tuple[float, float, float, float]
+    """A unit quaternion w, x, y, z, from device axes to east-north-up."""
+    rotation_rate: Vector
+    """In rad/s, less the bias."""
+    gyro_bias: Vector
+    """In rad/s."""
+    heading: float
+    """Degrees clockwise from magnetic north."""
+    tilt_error: float
+    """The filter's own estimate of the error of `gravity`, in degrees."""
+    flags: Flags
+
+
+class CMotion(ctypes.Structure):
+    """`otolith_motion`."""
+
+    _fields_ = (
+        ("size", ctypes.c_size_t),
+        ("time", ctypes.c_int64),
+        ("gravity", ctypes.c_double * 3),
+        ("user_acceleration", ctypes.c_double * 3),
+        ("attitude", ctypes.c_double * 4),
+        ("rotation_rate", ctypes.c_double * 3),
+        ("gyro_bias", ctypes.c_double * 3),
+        ("heading", ctypes.c_double),
+        ("tilt_error", ctypes.c_double),
+        ("flags", ctypes.c_uint32),
+    )
+
+    def read(self) -> Motion:
+        return Motion(
+            time=self.time / 1e9,
+            gravity=tuple(self.gravity),
+            user_acceleration=tuple(self.user_acceleration),
+            attitude=tuple(self.attitude),
+            rotation_rate=tuple(self.rotation_rate),
+            gyro_bias=tuple(self.gyro_bias),
+            heading=self.heading,
+            tilt_error=self.tilt_error,
+            flags=Flags(self.flags),
+        )
