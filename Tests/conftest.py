@@ -1,0 +1,73 @@
+"""Fixtures for every Python test. They run against the installed files of scripts/build."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+PREFIX = Path(os.environ.get("OTOLITH_PREFIX", ROOT / "build/prefix"))
+
+os.environ["OTOLITH_LIBRARY"] = str(PREFIX / "lib/libotolith.so.1")
+os.environ["PYTHONPATH"] = str(ROOT / "bindings/python")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def prefix():
+    return PREFIX
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of recordings that belong to others."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the recordings in ../shared are not on this machine")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs `otolith` with these arguments, and returns the finished process."""
+
+    def run(*arguments, check=True, **options):
+        command = [PREFIX / "bin/otolith", *map(str, arguments)]
+        options = {"capture_output": True, "text": True, "timeout": 120} | options
+        result = subprocess.run(command, **options)
+        assert result.returncode == 0 or not check, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def build_c(tmp_path_factory):
+    """Builds a C file, given from the root, against the installed library; returns the program."""
+
+    def build(source, *flags):
+        program = tmp_path_factory.mktemp("c") / Path(source).stem
+        strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O1", "-g"]
+        library = [f"-I{PREFIX}/include", f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib"]
+        command = ["cc", *strict, ROOT / source, "-o", program, *library, *flags]
+        subprocess.run([*command, "-Wl,--as-needed", "-lotolith", "-lm", "-pthread"], check=True)
+        return program
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def build_swift():
+    """Builds the example of this name in bindings/swift, and returns the program."""
+
+    def build(name):
+        command = ["swift", "build", "--product", name, "-Xswiftc", "-warnings-as-errors"]
+        subprocess.run(command, cwd=ROOT, check=True)
+        return ROOT / ".build/debug" / name
+
+    return build
