@@ -10,7 +10,7 @@ public enum AccelSign: String, CaseIterable, Sendable {
 
 /// How a sensor is mounted, and the errors of its readings. A part that is nil is not known.
 ///
-/// The corrections apply in the chip's own axes, before the mounting:
+/// The corrections apply in the chip's axes, which are the accelerometer's own, before the mounting:
 ///
 ///     accel = sign · matrix · (accelScale ∘ (reading − accelOffset))
 ///     gyro  = matrix · (reading − gyroBias)
@@ -60,6 +60,10 @@ package struct Correction: Equatable, Sendable {
     }
 
     package func apply(_ reading: Vector3) -> Vector3 { matrix * (reading - offset) }
+
+    package func preceded(by first: Matrix3) -> Correction {
+        Correction(offset: first.inverse * offset, matrix: matrix * first)
+    }
 
     package func followed(by next: Matrix3) -> Correction {
         Correction(offset: offset, matrix: next * matrix)

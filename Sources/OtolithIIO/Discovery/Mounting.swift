@@ -54,11 +54,10 @@ struct Mounting: Equatable {
     /// No chip can be mounted as a mirror image, so one axis is probably reversed.
     var isMirror: Bool { rotation.determinant < 0 }
 
-    /// The matrix for a gyroscope or a magnetometer. The driver's matrices say how it lies against
-    /// the accelerometer; that still holds when the accelerometer's is replaced.
-    func companionMatrix(sysfs own: Matrix3?, inSameDevice: Bool) -> Matrix3 {
-        guard own != nil || !inSameDevice else { return rotation }
-        return rotation * (driver ?? .identity).inverse * (own ?? .identity)
+    /// From the axes of a gyroscope or a magnetometer to the accelerometer's. The driver's matrices
+    /// tell that, and it still holds when the accelerometer's is replaced.
+    func alignment(sysfs own: Matrix3?, inSameDevice: Bool) -> Matrix3 {
+        own == nil && inSameDevice ? .identity : (driver ?? .identity).inverse * (own ?? .identity)
     }
 
     private static func parse(_ text: String, from home: String, of sensor: String)

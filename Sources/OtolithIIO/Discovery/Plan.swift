@@ -66,19 +66,20 @@ struct Plan {
 
     private mutating func add(_ role: Tap.Role, _ triad: Triad, _ correction: Correction) {
         let own = triad.mountMatrix.map { Matrix3($0) ?? Matrix3(diagonal: .zero) }
-        let matrix = mounting.companionMatrix(
+        let alignment = mounting.alignment(
             sysfs: own?.isUsable == true ? own : nil,
             inSameDevice: triad.device === imu.accel.device)
         let isCalibrated = [.calibration, .setting].contains(mounting.matrixOrigin)
         let leftOut = "The \(triad.kind.noun) is left out"
         if own?.isUsable == false && !isCalibrated {
             warnings.append("\(leftOut): its mount matrix is singular. Run `otolith calibrate`.")
-        } else if role == .gyro ? matrix.determinant < 0 : mounting.isMirror {
+        } else if mounting.isMirror || (role == .gyro && alignment.determinant < 0) {
             // Fused with its turns reversed, it would be far worse than none.
             warnings.append("\(leftOut), because its mount matrix is a mirror image.")
         } else {
             do {
-                taps.append(try Tap(role, triad, correction.followed(by: matrix)))
+                let whole = correction.preceded(by: alignment).followed(by: mounting.rotation)
+                taps.append(try Tap(role, triad, whole))
             } catch {
                 warnings.append("\(leftOut). \(error.message)")
             }

@@ -53,7 +53,7 @@ final class Context: @unchecked Sendable {
             .sorted { ($0.id.count, $0.id) < ($1.id.count, $1.id) }
     }
 
-    private static func check(_ uri: String) throws(OtolithError) {
+    static func check(_ uri: String) throws(OtolithError) {
         let address = uri.drop { $0 != ":" }.dropFirst().withoutPadding
         // Given no host, libiio searches the network and takes whoever answers.
         if uri.hasPrefix("ip:"), address.split(separator: ":").isEmpty || address.isPortAlone {
