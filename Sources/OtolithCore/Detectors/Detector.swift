@@ -58,7 +58,7 @@ struct Hold<Value: Equatable> {
 
 /// A first-order low-pass filter on uneven steps. It starts as a plain mean, so that the first
 /// reading counts for no more than the others.
-struct Average {
+struct LowPass {
     /// The time constant, in seconds.
     let span: Double
     private(set) var value = Vector3.zero

@@ -80,8 +80,8 @@ package struct HingeDetector: Detector {
 
     package private(set) var report = Hinge.unknown
     private let settings: Hinge.Settings
-    private var lid = Average(span: smoothing)
-    private var base = Average(span: smoothing)
+    private var lid = LowPass(span: smoothing)
+    private var base = LowPass(span: smoothing)
     private var hold = Hold(Hinge.Posture.unknown)
     /// Whether the lid was last seen folded back; nil before it has been seen.
     private var isFolded: Bool?

@@ -68,8 +68,8 @@ package struct MotionDetector: Detector {
 
     package private(set) var report = MotionState.unknown
     private let settings: MotionState.Settings
-    private var mean = Average(span: span)
-    private var spread = Average(span: span)
+    private var mean = LowPass(span: span)
+    private var spread = LowPass(span: span)
     private var activity = Hold(MotionState.State.unknown)
     private var falling = Hold(false)
     private var shake = ShakeCounter()
