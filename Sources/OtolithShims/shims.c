@@ -1,8 +1,9 @@
-#include "otolith_shims.h"
-
 #include <pthread.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
+
+#pragma GCC visibility push(hidden)
+#include "otolith_shims.h"
 
 int otolith_shim_eventfd(void) { return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK); }
 

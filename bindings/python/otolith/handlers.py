@@ -32,12 +32,14 @@ _live: "weakref.WeakValueDictionary[int, Subscription]" = weakref.WeakValueDicti
 _keys = itertools.count(1)
 
 
-@_Callback
-def _trampoline(event: Any, key: int) -> None:
-    """The one C callback. It is never collected, so the library can never call freed code."""
+def _route(event: Any, key: int) -> None:
     subscription = _live.get(key)
     if subscription is not None:
         subscription._deliver(event.contents.read())
+
+
+# The one C callback. It is never collected, so the library can never call freed code.
+_trampoline = _Callback(_route)
 
 
 class Subscription:

@@ -1,0 +1,29 @@
+"""Finds and runs the scenarios of the monitor's C test programs."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+PROGRAMS = sorted((Path(__file__).parents[1] / "C").glob("monitor_*.c"))
+SCENARIOS = [
+    (program, name)
+    for program in PROGRAMS
+    for name in re.findall(r"SCENARIO\((\w+)\)", program.read_text())
+]
+
+
+def run_scenario(program, name, folder, **environment):
+    """The program must reach its end, and neither it nor the library may print anything else."""
+    if "locale" in name:
+        subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+        environment["LOCPATH"] = str(folder)
+    result = subprocess.run(
+        [program, name],
+        cwd=folder,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=180,
+    )
+    assert (result.returncode, result.stdout, result.stderr) == (0, "done\n", "")

@@ -1,0 +1,229 @@
+"""The Python monitor."""
+
+import asyncio
+import gc
+import math
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import textwrap
+import threading
+import weakref
+
+import numpy as np
+import pytest
+
+import otolith
+
+UPRIGHT, FACE_UP = (0, 9.81, 0), (0, 0, 9.81)
+
+
+def demo(**settings):
+    return otolith.Monitor("demo", realtime=False, **settings)
+
+
+def push(monitor, *poses):
+    for step in range(100 * len(poses)):
+        monitor.push(step / 100, poses[step // 100])
+
+
+def python(script, **options):
+    command = [sys.executable, "-c", "import otolith, sys, time\n" + textwrap.dedent(script)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, text=True, **pipes, **options)
+
+
+def test_iteration_and_handlers_give_the_same_events():
+    with demo() as monitor:
+        iterated = list(monitor.events("tilt"))
+        handled = []
+        monitor.on.tilt(handled.append)
+        monitor.start()
+        assert monitor.wait()
+    assert handled == iterated
+    assert handled[2].state.tilt == otolith.Tilt("none", "left", "not-vertical", False)
+    assert handled[2].text == "The device is tilted left"
+    assert pickle.loads(pickle.dumps(handled)) == handled
+
+
+def test_iteration_follows_the_detect_setting():
+    assert {event.kind for event in demo()} == {"status", "tilt"}
+    assert {event.kind for event in demo(detect=["level", "hinge"])} == {"status", "level", "hinge"}
+
+
+def test_leaving_a_loop_stops_what_it_started():
+    with otolith.Monitor("demo") as monitor:
+        for _ in monitor:
+            break
+        assert monitor.state.status == "stopped"
+
+
+def test_no_event_follows_a_stop_inside_the_loop():
+    with demo(detect="device-motion") as monitor:
+        assert len([monitor.stop() for _ in monitor]) == 1
+
+
+def test_decorated_handlers_can_be_removed_one_by_one():
+    calls = []
+    with demo() as monitor:
+
+        @monitor.on.tilt
+        def once(event):
+            calls.append("once")
+            once.cancel()
+
+        @monitor.on.tilt
+        def always(event):
+            calls.append(monitor.state.tilt == event.state.tilt)
+
+        monitor.start()
+        monitor.wait()
+    assert calls[0] == "once"
+    assert len(calls) > 10
+    assert set(calls[1:]) == {True}
+
+
+def test_pushed_samples_and_the_getters():
+    with otolith.Monitor("push", tilt_hold=0.5, level_reference=np.array([0, -1.0, 0])) as monitor:
+        events = []
+        monitor.on.tilt(events.append)
+        monitor.on.level(lambda event: None)
+        monitor.start()
+        push(monitor, UPRIGHT, np.array(FACE_UP, np.float32))
+        monitor.finish()
+        monitor.wait()
+        assert events[0].elapsed == 0.5
+        assert monitor.text("tilt") == "The device is tilted up"
+        assert monitor.state.device_motion.gravity == pytest.approx((0, 0, -1), abs=0.02)
+        assert monitor.state.level.angle == pytest.approx(90, abs=1)
+
+
+def test_an_event_loop_can_dispatch():
+    async def main():
+        threads, ended = set(), asyncio.Event()
+        with demo() as monitor:
+            monitor.on.tilt(lambda event: threads.add(threading.current_thread()))
+            monitor.on.status(lambda event: event.state.status == "ended" and ended.set())
+            asyncio.get_running_loop().add_reader(monitor, monitor.dispatch)
+            monitor.start()
+            await ended.wait()
+            asyncio.get_running_loop().remove_reader(monitor)
+        return threads
+
+    assert asyncio.run(main()) == {threading.main_thread()}
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda m: otolith.Monitor("demo", tilt_hold=math.nan), ValueError, "tilt.hold must be"),
+        (lambda m: otolith.Monitor("demo", hold=1), otolith.InvalidError, "tilt.hold"),
+        (lambda m: otolith.Monitor("a\0b"), ValueError, "NUL"),
+        (lambda m: otolith.Monitor("missing.csv").start(), FileNotFoundError, "missing.csv"),
+        (lambda m: m.push(math.inf, UPRIGHT), ValueError, "finite"),
+        (lambda m: m.push(1e12, UPRIGHT), ValueError, "seconds"),
+        (lambda m: m.push(0, UPRIGHT), ValueError, "backwards"),
+        (lambda m: m.push(9, (1, 2)), ValueError, "three numbers"),
+        (lambda m: m.push(9, (math.nan, 0, 0)), ValueError, "not finite"),
+        (lambda m: m.wait(math.nan), ValueError, "timeout"),
+        (lambda m: m.on.tilt(None), ValueError, "function"),
+        (lambda m: next(m.events("tilts")), ValueError, "Use one of"),
+        (lambda m: m.start(), otolith.StateError, "already running"),
+        (lambda m: (m.close(), m.start()), RuntimeError, "closed"),
+    ],
+)
+def test_mistakes_raise_with_the_cause(call, error, words):
+    with otolith.Monitor("push") as monitor:
+        monitor.start()
+        push(monitor, UPRIGHT)
+        with pytest.raises(error, match=words) as raised:
+            call(monitor)
+    assert isinstance(raised.value, otolith.OtolithError)
+
+
+def test_an_exception_in_a_handler_is_logged_and_nothing_is_lost(caplog):
+    with demo() as monitor:
+        events = []
+        monitor.on.tilt(lambda event: 1 / 0)
+        monitor.on.tilt(events.append)
+        monitor.start()
+        monitor.wait()
+    assert events == list(demo().events("tilt"))
+    assert [record.exc_info[0] for record in caplog.records] == [ZeroDivisionError] * len(events)
+
+
+def test_exit_in_a_handler_comes_out_of_wait():
+    with otolith.Monitor("demo") as monitor, pytest.raises(SystemExit, match="7"):
+        monitor.on.tilt(lambda event: sys.exit(7))
+        monitor.start()
+        monitor.wait()
+
+
+def test_a_handler_may_close_its_monitor():
+    monitor, calls = demo(), []
+    monitor.on.tilt(lambda event: calls.append(monitor.close()))
+    monitor.start()
+    assert monitor.wait()
+    while not calls:
+        os.sched_yield()
+    assert calls == [None]
+
+
+def test_a_dropped_monitor_ends_its_threads():
+    def run():
+        monitor = otolith.Monitor("demo")
+        monitor.on.status(lambda event: monitor)
+        monitor.start()
+        return weakref.ref(monitor)
+
+    gc.collect()
+    threads = set(os.listdir("/proc/self/task"))
+    monitor = run()
+    for _ in range(1000):
+        gc.collect()
+        if monitor() is None and set(os.listdir("/proc/self/task")) <= threads:
+            return
+    pytest.fail("the monitor or its threads outlived the last reference")
+
+
+@pytest.mark.parametrize("use", ["m.on.device_motion(lambda e: time.sleep(0.01))", "i = iter(m)"])
+def test_python_can_exit_with_callbacks_in_flight(use):
+    script = f"""
+        m = otolith.Monitor("demo", realtime=False, detect="device-motion")
+        {use}
+        next(i) if "i" in globals() else m.start()
+        time.sleep(0.05)
+        """
+    for _ in range(3):
+        process = python(script)
+        assert process.communicate(timeout=60) == ("", "")
+        assert process.returncode == 0
+
+
+@pytest.mark.parametrize("block", ["m.start(); m.wait()", "list(m)"])
+def test_ctrl_c_interrupts(block):
+    process = python(f"""
+        import signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with otolith.Monitor("demo") as m:
+            m.on.device_motion(lambda e: print(flush=True))
+            {block}
+        """)
+    process.stdout.readline()
+    process.send_signal(signal.SIGINT)
+    assert process.communicate(timeout=60)[1].endswith("KeyboardInterrupt\n")
+
+
+def test_a_forked_child_can_leave_the_monitor_behind():
+    process = python("""
+        import os
+        with otolith.Monitor("demo") as m:
+            m.start()
+            if child := os.fork():
+                sys.exit(os.waitpid(child, 0)[1])
+        print(len(list(otolith.Monitor("demo", realtime=False))) > 10)
+        """)
+    assert process.communicate(timeout=60)[0] == "True\n"
+    assert process.returncode == 0
