@@ -42,7 +42,7 @@ extension Publishers {
 
         @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
-            upstream.subscribe(
+            upstream.feed(
                 Tap("HandleEvents", subscriber, events: self, onReturnedDemand: receiveRequest))
         }
     }

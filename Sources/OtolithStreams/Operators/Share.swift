@@ -34,7 +34,7 @@ extension Publishers {
 
         public let upstream: Upstream
         public let createSubject: () -> SubjectType
-        private let lock = StreamLock(recursive: true)
+        private let turn = Turn()
         private var created: SubjectType?
 
         public init(upstream: Upstream, createSubject: @escaping () -> SubjectType) {
@@ -43,7 +43,7 @@ extension Publishers {
         }
 
         @usableFromInline var subject: SubjectType {
-            lock.withLock {
+            turn.take {
                 let subject = created ?? createSubject()
                 created = subject
                 return subject

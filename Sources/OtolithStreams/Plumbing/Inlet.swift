@@ -41,7 +41,7 @@ extension Outlet {
             completion($0)
         }
         key = adopt(inlet)
-        if key != nil { upstream.subscribe(inlet) }
+        if key != nil { upstream.feed(inlet) }
     }
 
     /// Opens the outlet when `upstream` answers, and then asks it for everything.

@@ -81,19 +81,26 @@ final class Relay<Input, Failure: Error, Downstream: Subscriber>: Link, Subscrib
     }
 }
 
-// Inputs arrive one at a time, so a rule may keep its state in captured variables without a lock.
 extension Publisher {
+    /// Subscribes an operator's own subscriber. Erasing it keeps types from nesting deeper at each
+    /// stage, which the optimiser would take for endless recursion and refuse to specialise.
+    @inlinable func feed<S: Subscriber>(_ subscriber: S)
+    where S.Input == Output, S.Failure == Failure {
+        receive(subscriber: AnySubscriber(subscriber))
+    }
+
+    /// Inputs arrive one at a time, so `rule` may keep state in captured variables without a lock.
     @inlinable func relay<S: Subscriber>(
         _ name: String, to subscriber: S, rule: @escaping (Output) -> Step<S.Input, Failure>
     ) where S.Failure == Failure {
-        subscribe(Relay(name, subscriber, mapError: { $0 }, rule: rule))
+        feed(Relay(name, subscriber, mapError: { $0 }, rule: rule))
     }
 
     @inlinable func tryRelay<S: Subscriber>(
         _ name: String, to subscriber: S,
         rule: @escaping (Output) throws -> Step<S.Input, any Error>
     ) where S.Failure == any Error {
-        subscribe(
+        feed(
             Relay<Output, Failure, S>(name, subscriber, mapError: { $0 }) {
                 do { return try rule($0) } catch { return .end(.failure(error)) }
             })
@@ -102,6 +109,6 @@ extension Publisher {
     @inlinable func transform<S: Subscriber>(
         to subscriber: S, _ transform: @escaping (Output) -> S.Input
     ) where S.Failure == Failure {
-        subscribe(Transformer(subscriber, mapError: { $0 }, transform: transform))
+        feed(Transformer(subscriber, mapError: { $0 }, transform: transform))
     }
 }

@@ -1,30 +1,61 @@
 import Glibc
+import Synchronization
 
-/// A pthread mutex, which Thread Sanitizer understands.
+/// A mutex that costs two inlined atomic operations unless a thread has to wait for it.
 ///
-/// State guarded by one is marked `@exclusivity(unchecked)` on the paths that every value takes:
-/// Swift's run-time access check would cost as much again as the lock.
+/// A pthread mutex takes 70 instructions even with no contention, and Thread Sanitizer reports
+/// false races on the standard library's. State on the paths that every value takes is marked
+/// `@exclusivity(unchecked)` for a like reason: the lock already does that check's job.
 @usableFromInline package struct StreamLock: ~Copyable, @unchecked Sendable {
-    private let mutex = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
+    @usableFromInline enum State {
+        @inlinable static var free: UInt8 { 0 }
+        @inlinable static var held: UInt8 { 1 }
+        @inlinable static var awaited: UInt8 { 2 }
+    }
 
-    @usableFromInline package init(recursive: Bool = false) {
-        var attributes = pthread_mutexattr_t()
-        pthread_mutexattr_init(&attributes)
-        if recursive { pthread_mutexattr_settype(&attributes, Int32(PTHREAD_MUTEX_RECURSIVE)) }
-        pthread_mutex_init(mutex, &attributes)
-        pthread_mutexattr_destroy(&attributes)
+    @usableFromInline let state = Atomic(State.free)
+    private let mutex = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
+    private let freed = UnsafeMutablePointer<pthread_cond_t>.allocate(capacity: 1)
+
+    @usableFromInline package init() {
+        pthread_mutex_init(mutex, nil)
+        pthread_cond_init(freed, nil)
     }
 
     deinit {
+        pthread_cond_destroy(freed)
         pthread_mutex_destroy(mutex)
+        freed.deallocate()
         mutex.deallocate()
     }
 
-    @usableFromInline func lock() { pthread_mutex_lock(mutex) }
+    @inlinable @inline(__always) func tryLock() -> Bool {
+        state.compareExchange(
+            expected: State.free, desired: State.held, ordering: .sequentiallyConsistent
+        ).exchanged
+    }
 
-    @usableFromInline func tryLock() -> Bool { pthread_mutex_trylock(mutex) == 0 }
+    @inlinable @inline(__always) func lock() {
+        if !tryLock() { wait() }
+    }
 
-    @usableFromInline func unlock() { pthread_mutex_unlock(mutex) }
+    @inlinable @inline(__always) func unlock() {
+        if state.exchange(State.free, ordering: .sequentiallyConsistent) == State.awaited { wake() }
+    }
+
+    @usableFromInline func wait() {
+        pthread_mutex_lock(mutex)
+        while state.exchange(State.awaited, ordering: .sequentiallyConsistent) != State.free {
+            pthread_cond_wait(freed, mutex)
+        }
+        pthread_mutex_unlock(mutex)
+    }
+
+    @usableFromInline func wake() {
+        pthread_mutex_lock(mutex)
+        pthread_cond_signal(freed)
+        pthread_mutex_unlock(mutex)
+    }
 
     @inlinable @inline(__always) package func withLock<Value>(_ body: () -> Value) -> Value {
         lock()
@@ -39,10 +70,43 @@ import Glibc
         return body()
     }
 
-    /// Runs `body`, which returns what it displaced. That is released outside the lock: its `deinit`
-    /// may come back for the same lock.
-    @inlinable @inline(__always) func replace<Value>(_ body: () -> Value) {
+    /// Runs `body`, which returns what it displaced. That is released outside the lock, because
+    /// its `deinit` may come back for the same lock.
+    @inlinable @inline(__always) package func replace<Value>(_ body: () -> Value) {
         withExtendedLifetime(withLock(body)) {}
+    }
+}
+
+/// A lock that the thread which holds it may take again.
+@usableFromInline struct Turn: ~Copyable {
+    @usableFromInline let lock = StreamLock()
+    @usableFromInline let holder = Atomic<UInt>(0)
+
+    @usableFromInline init() {}
+
+    @inlinable @inline(__always) func take<Value>(_ body: () -> Value) -> Value {
+        let thread = currentThread()
+        let isNested = holder.load(ordering: .relaxed) == thread
+        if !isNested {
+            lock.lock()
+            holder.store(thread, ordering: .relaxed)
+        }
+        defer { if !isNested { leave() } }
+        return body()
+    }
+
+    /// Runs `body` only if nobody holds the turn, not even this thread.
+    func takeIfFree(_ body: () -> Void) -> Bool {
+        guard lock.tryLock() else { return false }
+        holder.store(currentThread(), ordering: .relaxed)
+        body()
+        leave()
+        return true
+    }
+
+    @inlinable @inline(__always) func leave() {
+        holder.store(0, ordering: .relaxed)
+        lock.unlock()
     }
 }
 

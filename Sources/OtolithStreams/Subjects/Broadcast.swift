@@ -6,11 +6,12 @@ import Synchronization
 @usableFromInline final class Conduit: Subscription, CustomStringConvertible {
     @usableFromInline let description: String
     /// Held while the subscriber runs, so that senders on several threads take turns.
-    @usableFromInline let turn = StreamLock(recursive: true)
+    @usableFromInline let turn = Turn()
     @usableFromInline let demand = Atomic<UInt>(0)
     @usableFromInline let isEnded = Atomic(false)
     /// Whether the subscriber has yet to see the current value.
     @usableFromInline let isBehind: Atomic<Bool>
+    let hasStarted = Atomic(false)
     private let lock = StreamLock()
     private var hooks: (request: (Conduit) -> Void, cancel: (Conduit) -> Void)?
 
@@ -59,10 +60,23 @@ import Synchronization
 ///
 /// With a current value it conflates for subscribers that lack demand; without one it drops.
 @usableFromInline final class Broadcast<Output, Failure: Error> {
-    @usableFromInline struct Member {
+    @usableFromInline final class Member {
         @usableFromInline let conduit: Conduit
         @usableFromInline let receive: (Output) -> Subscribers.Demand
         let complete: (Subscribers.Completion<Failure>) -> Void
+
+        init(
+            conduit: Conduit, receive: @escaping (Output) -> Subscribers.Demand,
+            complete: @escaping (Subscribers.Completion<Failure>) -> Void
+        ) {
+            self.conduit = conduit
+            self.receive = receive
+            self.complete = complete
+        }
+
+        func end(with completion: Subscribers.Completion<Failure>) {
+            conduit.turn.take { if conduit.end() != nil { complete(completion) } }
+        }
     }
 
     @usableFromInline let lock = StreamLock()
@@ -92,36 +106,43 @@ import Synchronization
 
     /// Sends `value` and leaves the current value alone.
     @inlinable @inline(__always) func fanOut(_ value: Output) {
-        for member in lock.withLock({ members }) { offer(value, to: member) }
+        // The snapshot keeps each member alive, which saves retaining them one by one.
+        lock.withLock { members }.withUnsafeBufferPointer { snapshot in
+            for index in snapshot.indices {
+                Unmanaged.passUnretained(snapshot[index])._withUnsafeGuaranteedRef {
+                    offer(value, to: $0)
+                }
+            }
+        }
     }
 
     @inlinable @inline(__always) func offer(_ value: Output, to member: Member) {
         let conduit = member.conduit
-        conduit.turn.lock()
-        let isWanted = conduit.spend()
-        if conflates { conduit.isBehind.store(!isWanted, ordering: .sequentiallyConsistent) }
-        if isWanted {
+        conduit.turn.take {
+            let isWanted = conduit.spend()
+            if conflates { conduit.isBehind.store(!isWanted, ordering: .sequentiallyConsistent) }
+            guard isWanted else { return }
             let more = member.receive(value)
             if more > 0 { conduit.update { $0 + more } }
         }
-        conduit.turn.unlock()
         if conflates, conduit.isBehind.load(ordering: .sequentiallyConsistent) { catchUp(member) }
     }
 
-    /// Gives the current value to a subscriber that missed it. If it is another thread's turn,
-    /// that thread comes here afterwards.
+    /// Gives the current value to a subscriber that missed it. If a delivery is under way, the
+    /// thread that makes it comes here afterwards.
     @usableFromInline func catchUp(_ member: Member) {
         let conduit = member.conduit
         while conduit.isBehind.load(ordering: .sequentiallyConsistent),
             conduit.demand.load(ordering: .sequentiallyConsistent) != 0,
-            !conduit.isEnded.load(ordering: .relaxed), conduit.turn.tryLock()
+            !conduit.isEnded.load(ordering: .relaxed)
         {
-            if conduit.isBehind.load(ordering: .relaxed), conduit.spend() {
+            let hadTurn = conduit.turn.takeIfFree {
+                guard conduit.isBehind.load(ordering: .relaxed), conduit.spend() else { return }
                 conduit.isBehind.store(false, ordering: .sequentiallyConsistent)
                 let more = member.receive(value)
                 conduit.update { $0 + more }
             }
-            conduit.turn.unlock()
+            if !hadTurn { return }
         }
     }
 
@@ -147,15 +168,17 @@ import Synchronization
             withExtendedLifetime(owner) { self.remove(conduit) }
         }
         let member = Member(conduit: conduit, receive: receive, complete: complete)
-        // The turn keeps another thread's completion from overtaking the subscription.
-        conduit.turn.lock()
         let completion = lock.withLock {
             if self.completion == nil { members.append(member) }
             return self.completion
         }
-        if completion == nil { start(conduit) }
-        conduit.turn.unlock()
-        guard let completion else { return catchUp(member) }
+        guard let completion else {
+            start(conduit)
+            // Another thread's completion must not overtake the subscription, so it is left to us.
+            conduit.hasStarted.store(true, ordering: .sequentiallyConsistent)
+            if let completion = lock.withLock({ self.completion }) { member.end(with: completion) }
+            return
+        }
         // A subscription that is cancelled on arrival must not be followed by the completion.
         let late = Link("Empty")
         late.attach(Subscriptions.empty)
@@ -170,10 +193,9 @@ import Synchronization
             defer { self.members = [] }
             return self.members
         }
-        for member in members {
-            member.conduit.turn.withLock {
-                if member.conduit.end() != nil { member.complete(completion) }
-            }
+        for member in members
+        where member.conduit.hasStarted.load(ordering: .sequentiallyConsistent) {
+            member.end(with: completion)
         }
     }
 

@@ -81,7 +81,7 @@ extension Publisher {
     @inlinable public func subscribe<S: Subject>(_ subject: S) -> AnyCancellable
     where S.Output == Output, S.Failure == Failure {
         let feeder = SubjectFeeder(subject)
-        subscribe(feeder)
+        feed(feeder)
         return AnyCancellable(feeder)
     }
 }
