@@ -20,7 +20,7 @@ set(tool ${PROJECT_BINARY_DIR}/otolith)
 # The Swift runtime goes inside both files, so that they need no toolchain to run.
 set(swift_build ${SWIFT} build -c release --package-path ${PROJECT_SOURCE_DIR}
   --scratch-path ${OTOLITH_SWIFT_DIR} --disable-local-rpath -debug-info-format none
-  -Xswiftc -static-stdlib -Xswiftc -use-ld=lld -Xlinker --gc-sections)
+  -Xswiftc -static-stdlib -Xswiftc -use-ld=lld -Xlinker --gc-sections -Xlinker --icf=all)
 if(OTOLITH_WERROR)
   list(APPEND swift_build -Xswiftc -warnings-as-errors -Xcc -Wall -Xcc -Werror)
 endif()

@@ -1,6 +1,12 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
+// Each target names every module that it sees, even through another: an incremental build looks
+// only at direct dependencies, and would keep a struct's old layout.
+let system: [Target.Dependency] = ["OtolithCore", "OtolithSystem"]
+let parts = system + ["OtolithStreams", "OtolithIIO", "OtolithLogs"]
+let library = parts + ["Otolith"]
+
 let package = Package(
     name: "Otolith",
     products: [
@@ -20,21 +26,23 @@ let package = Package(
         .target(name: "OtolithKernels"),
         .target(name: "OtolithSystem", dependencies: ["OtolithCore", "OtolithShims"]),
         .target(name: "OtolithLibIIO"),
-        .target(name: "OtolithIIO", dependencies: ["OtolithSystem", "OtolithLibIIO"]),
-        .target(name: "OtolithLogs", dependencies: ["OtolithSystem"]),
-        .target(name: "Otolith", dependencies: ["OtolithStreams", "OtolithIIO", "OtolithLogs"]),
+        .target(name: "OtolithIIO", dependencies: system + ["OtolithLibIIO"]),
+        .target(name: "OtolithLogs", dependencies: system),
+        .target(name: "Otolith", dependencies: parts + ["OtolithShims"]),
         .target(name: "OtolithHeader"),
-        .target(name: "OtolithC", dependencies: ["Otolith", "OtolithHeader"]),
-        .executableTarget(name: "OtolithCLI", dependencies: ["Otolith"]),
+        .target(name: "OtolithC", dependencies: library + ["OtolithHeader", "OtolithShims"]),
+        .executableTarget(name: "OtolithCLI", dependencies: library),
 
         .executableTarget(
-            name: "WatchTilt", dependencies: ["Otolith"], path: "bindings/swift/WatchTilt"),
+            name: "WatchTilt", dependencies: library, path: "bindings/swift/WatchTilt"),
 
         .testTarget(name: "OtolithStreamsTests", dependencies: ["OtolithStreams"]),
-        .testTarget(name: "OtolithStreamsAsyncTests", dependencies: ["OtolithStreamsAsync"]),
+        .testTarget(
+            name: "OtolithStreamsAsyncTests",
+            dependencies: ["OtolithStreams", "OtolithStreamsAsync"]),
         .testTarget(name: "OtolithCoreTests", dependencies: ["OtolithCore"]),
-        .testTarget(name: "OtolithIIOTests", dependencies: ["OtolithIIO"]),
-        .testTarget(name: "OtolithLogsTests", dependencies: ["OtolithLogs"]),
-        .testTarget(name: "OtolithTests", dependencies: ["Otolith"]),
+        .testTarget(name: "OtolithIIOTests", dependencies: system + ["OtolithIIO"]),
+        .testTarget(name: "OtolithLogsTests", dependencies: system + ["OtolithLogs"]),
+        .testTarget(name: "OtolithTests", dependencies: library),
     ]
 )
