@@ -53,8 +53,10 @@ public enum Orientation: Int32, Sendable, CustomStringConvertible {
 ///     face-up, face-down  -- an edge above `raised` -->  normal <-> left-up <-> bottom-up <-> ...
 ///                         <-- all edges below `flat` --       across the `gap`
 ///
-/// Between the zones the last orientation stands.
+/// Between the zones the last orientation stands. Fused gravity and the plain reading must agree:
+/// a jolt or a train moves only the reading, and a swinging arm, like any pendulum, only gravity.
 package struct OrientationDetector: Detector {
+    private var felt = LowPass(span: 0.1)
     private let hold: Double
     private let raised: Double
     private let flat: Double
@@ -71,7 +73,10 @@ package struct OrientationDetector: Detector {
     package var report: Orientation { state.settled }
 
     package mutating func update(_ observation: Observation) -> Bool {
-        state.update(classify(observation.motion.gravity), at: observation.time, for: hold)
+        let reading = felt.update(observation.accel, at: observation.time).normalized
+        let zone = classify(observation.motion.gravity)
+        return state.update(
+            zone == classify(reading) ? zone : state.settled, at: observation.time, for: hold)
     }
 
     private func classify(_ gravity: Vector3) -> Orientation {

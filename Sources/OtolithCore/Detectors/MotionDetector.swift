@@ -1,0 +1,117 @@
+///     still <-- quiet for `hold` -- moving <--> shake, free-fall, impact
+///           -------- stirs ------->
+///
+/// Where several apply, a fall comes first, then a shake, then an impact.
+package struct MotionDetector: Detector {
+    /// Seconds over which the reading's mean, and its spread about the mean, are taken.
+    private static let span = 0.25
+    /// A turn at this rate, in rad/s, stirs as much as `Settings.moving` does.
+    private static let movingRate = radians(10)
+
+    package private(set) var report = MotionState.unknown
+    private let settings: MotionState.Settings
+    private var mean = LowPass(span: span)
+    private var spread = LowPass(span: span)
+    private var activity = Hold(MotionState.State.unknown)
+    private var falling = Hold(false)
+    private var shake = ShakeCounter()
+    private var impact = ImpactMeter()
+
+    package init(_ settings: MotionState.Settings) { self.settings = settings }
+
+    package mutating func update(_ observation: Observation) -> Bool {
+        let (time, size) = (observation.time, observation.accel.length)
+        let change = observation.accel - mean.update(observation.accel, at: time)
+        stir(change, observation)
+        let light = size < settings.fall * (falling.settled ? 1.5 : 1)
+        let landed = falling.update(light, at: time, for: light ? settings.fallHold : 0) && !light
+        shake.update(observation.motion.userAcceleration, at: time, threshold: settings.shake)
+        impact.update(size, at: time, threshold: settings.impact, landed: landed)
+
+        let before = report
+        report =
+            if falling.settled {
+                MotionState(state: .freeFall)
+            } else if shake.isShaking {
+                MotionState(state: .shake)
+            } else if let peak = impact.peak {
+                MotionState(state: .impact, peak: peak)
+            } else if impact.isLanding {
+                before
+            } else {
+                MotionState(state: activity.settled)
+            }
+        return report != before
+    }
+
+    private mutating func stir(_ change: Vector3, _ observation: Observation) {
+        let turn = observation.gyro == nil ? 0 : observation.motion.rotationRate.length
+        let level = max(change.length / settings.moving, turn / Self.movingRate)
+        let rms = spread.update(Vector3(min(level * level, 16), 0, 0), at: observation.time).x
+            .squareRoot()
+        let moves = rms > (activity.candidate == .moving ? 0.5 : 1)
+        _ = activity.update(
+            moves ? .moving : .still, at: observation.time, for: moves ? 0 : settings.hold)
+    }
+}
+
+/// Counts hard strokes that follow each other quickly, each against the one before.
+private struct ShakeCounter {
+    /// Seconds between strokes: shaking by hand is 2.5 to 10 Hz. Steps are slower, machines faster.
+    private static let rhythm = 0.05...0.2
+    private static let strokes = 6
+    /// Seconds after the last stroke at which a shake is over.
+    private static let release = 0.4
+
+    private(set) var isShaking = false
+    private var direction = Vector3.zero
+    private var last = -Double.infinity
+    private var count = 0
+
+    mutating func update(_ accel: Vector3, at time: Double, threshold: Double) {
+        if time - last > Self.release { (isShaking, direction) = (false, .zero) }
+        guard accel.length > threshold else { return }
+        let stroke = accel.normalized
+        guard direction == .zero || stroke.dot(direction) < -0.7 else { return }
+        count = Self.rhythm.contains(time - last) ? count + 1 : 1
+        (direction, last) = (stroke, time)
+        if count >= Self.strokes { isShaking = true }
+    }
+}
+
+/// Finds the peak of a jolt, and shows it for a moment.
+private struct ImpactMeter {
+    /// Seconds from the start of a jolt in which its peak is sought.
+    private static let window = 0.1
+    /// Seconds for which the impact stands, so that its bounces are not reported again.
+    private static let shown = 0.5
+    /// After a fall this many g are an impact, which a sensor with a range of 2 g can show.
+    private static let landing = 1.8
+
+    /// A jolt must be this many times the largest reading of the last seconds, so that steps and
+    /// vibration are not one impact after another.
+    private static let contrast = 2.0
+    private static let memory = 3.0
+
+    private var usual = (size: 0.0, time: 0.0)
+    private(set) var peak: Double?
+    private(set) var isLanding = false
+    private var jolt: (start: Double, peak: Double)?
+
+    mutating func update(_ size: Double, at time: Double, threshold: Double, landed: Bool) {
+        if landed { (jolt, peak, isLanding) = ((time, size), nil, true) }
+        let faded = usual.size * Self.memory / (Self.memory + time - usual.time)
+        if jolt == nil && size > max(threshold, faded * Self.contrast) { jolt = (time, size) }
+        // The rising edge of a jolt must not hide its own peak, so the usual size rises slowly.
+        let rise = (time - usual.time) / (Self.window + time - usual.time)
+        usual = (max(faded, faded + (size - faded) * rise), time)
+        guard let (start, largest) = jolt else { return }
+        if time - start < Self.window {
+            jolt = (start, max(largest, size))
+        } else if peak == nil && largest > (isLanding ? min(Self.landing, threshold) : threshold) {
+            (peak, isLanding) = (largest, false)
+        } else if peak == nil || time - start > Self.shown {
+            (jolt, peak, isLanding) = (nil, nil, false)
+        }
+    }
+}
