@@ -26,17 +26,13 @@ enum CalibrationStore {
     /// The file to save to. Root saves for every user, and for services.
     static func destination(for identity: String) -> String {
         let paths = paths(for: identity)
-        let isSystemWide = geteuid() == 0 && variable("XDG_CONFIG_HOME") == nil
-        return isSystemWide && existing(for: identity) == nil
-            ? paths[paths.count - 1] : existing(for: identity).flatMap(ifWritable) ?? paths[0]
+        if let file = existing(for: identity), access(file, W_OK) == 0 { return file }
+        return geteuid() == 0 && variable("XDG_CONFIG_HOME") == nil
+            ? paths[paths.count - 1] : paths[0]
     }
 
     static func existing(for identity: String) -> String? {
         paths(for: identity).first { access($0, F_OK) == 0 }
-    }
-
-    private static func ifWritable(_ path: String) -> String? {
-        access(path, W_OK) == 0 ? path : nil
     }
 
     private static func paths(for identity: String) -> [String] {

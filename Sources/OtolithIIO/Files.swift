@@ -25,7 +25,8 @@ enum Files {
     }
 
     /// Makes the folders that lead to `path`. A crash leaves the old file or the new, never a part.
-    static func replace(_ path: String, with text: String) throws(OtolithError) {
+    static func replace(_ given: String, with text: String) throws(OtolithError) {
+        let path = given.utf8.contains(0) ? given : resolve(given) ?? given
         var status = stat()
         guard !path.isEmpty, !path.utf8.contains(0),
             stat(path, &status) != 0 || status.st_mode & S_IFMT == S_IFREG
@@ -49,6 +50,13 @@ enum Files {
             unlink(draft)
             throw OtolithError(errno: failure, "Cannot write \(path.printable)")
         }
+    }
+
+    /// Without symbolic links; nil where there is no such file.
+    static func resolve(_ path: String) -> String? {
+        guard let resolved = realpath(path, nil) else { return nil }
+        defer { free(resolved) }
+        return String(cString: resolved)
     }
 
     /// Sorted; empty where there is no such folder.

@@ -101,18 +101,19 @@ package final class IIOSource: Source, @unchecked Sendable {
             throw OtolithError(
                 .notFound, "\(identity?.name ?? "") was unplugged. Waiting for it to come back.")
         }
-        guard settings.base else { return [try Plan(imu, settings)] }
+        var plan = try Plan(imu, settings)
+        guard settings.base else { return [plan] }
         let others = catalog.imus.filter { $0.accel.device !== imu.accel.device }
         guard let base = others.first(where: { $0.identity.location == "base" }) else {
-            throw OtolithError(
-                .notFound,
-                "There is no second accelerometer whose location is base. See `otolith list`; "
-                    + "udev's ACCEL_LOCATION=base marks one.")
+            plan.warnings.append(
+                "The hinge stays unknown, because no second accelerometer has the location base. "
+                    + "See `otolith list`.")
+            return [plan]
         }
         // The matrix, the sign and the file in the settings describe the chosen sensor only.
         var own = SensorSettings()
         if settings.calibration == .none { own.calibration = .none }
-        return [try Plan(imu, settings), try Plan(base, own, role: .base)]
+        return [plan, try Plan(base, own, role: .base)]
     }
 
     private func open(_ plans: [Plan], _ outlet: Outlet, reclaiming: Bool) throws(OtolithError)

@@ -44,6 +44,10 @@ public struct SensorInfo: Hashable, Sendable {
     public let calibrationDestination: String
     /// Sentences on what is wrong or doubtful, each with its cure.
     public let warnings: [String]
+    /// The line that selects it in udev's hardware database; nil on another machine.
+    package let hwdbMatch: String?
+    /// The sign that its driver is known for.
+    package let usualSign: AccelSign
 
     /// The sensors of this machine, or of the one at a libiio URI. The default one is first.
     /// Nothing is changed on any device.
@@ -81,6 +85,8 @@ public struct SensorInfo: Hashable, Sendable {
         signOrigin = plan?.mounting.signOrigin
         calibration = plan?.calibrationFile
         calibrationDestination = CalibrationStore.destination(for: imu.key)
+        hwdbMatch = imu.hwdbMatch
+        usualSign = imu.accel.device.isHIDHub ? .inverted : .normal
     }
 }
 

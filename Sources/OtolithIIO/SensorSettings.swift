@@ -41,19 +41,20 @@ public struct SensorSettings: Hashable, Sendable {
 extension SensorSettings {
     package static var all: [Setting<SensorSettings>] {
         [
-            .text("sensor", "The accelerometer's name, label, location or IIO id.", \.name),
+            .text("sensor", "the accelerometer's name, label, location or IIO id", \.name),
             .number(
-                "sensor.rate", "The rate to ask of the sensor, in Hz.", \.rate, in: 1...100_000),
-            .choice("sensor.access", "How to read the sensor: auto, buffered or polled.", \.access),
-            .choice("sensor.sign", "normal (+1 g on the axis that points up) or inverted.", \.sign),
-            .matrix("sensor.matrix", "The mount matrix: \"0, 1, 0; -1, 0, 0; 0, 0, 1\".", \.matrix),
+                "sensor.rate", "Hz to ask of the sensor", \.rate, in: 1...100_000),
+            .choice("sensor.access", "auto, buffered or polled", \.access),
+            .choice("sensor.sign", "normal (+1 g on the axis that points up) or inverted", \.sign),
+            .matrix(
+                "sensor.matrix", "the mount matrix, as in \"0, 1, 0; -1, 0, 0; 0, 0, 1\"", \.matrix),
             Setting(
-                "sensor.calibration", "A calibration file, auto or none.", \.calibration,
+                "sensor.calibration", "a calibration file, auto or none", \.calibration,
                 expected: "a file, auto or none", parse: CalibrationChoice.init(text:),
                 format: { $0.text }),
-            .flag("sensor.gyro", "Whether to read the gyroscope.", \.gyro),
-            .flag("sensor.mag", "Whether to read the magnetometer.", \.mag),
-            .flag("sensor.base", "Whether to read the accelerometer in the base too.", \.base),
+            .flag("sensor.gyro", "read the gyroscope", \.gyro),
+            .flag("sensor.mag", "read the magnetometer", \.mag),
+            .flag("sensor.base", "read the accelerometer in the base too", \.base),
         ]
     }
 

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#pragma GCC visibility push(hidden)
+
 static struct otolith_libiio functions;
 
 static bool fail(void *library, char *reason, size_t size) {

@@ -12,6 +12,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#pragma GCC visibility push(hidden)
+
 static _Thread_local bool muted;
 static FILE *filter;
 

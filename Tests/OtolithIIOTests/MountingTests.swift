@@ -47,6 +47,14 @@ final class MountingTests: XCTestCase {
         XCTAssertTrue(try mounting(.init(isHIDHub: true, udev: swap)).isMirror)
     }
 
+    func testAChromebooksEntriesInUdevChangeNothing() throws {
+        let display = try mounting(.init(udev: "-1, 0, 0; 0, -1, 0; 0, 0, -1"))
+        let base = try mounting(.init(isInBase: true, udev: "-1, 0, 0; 0, 1, 0; 0, 0, 1"))
+        for matrix in [display.accelMatrix, display.rotation, base.accelMatrix, base.rotation] {
+            XCTAssertEqual(matrix, .identity)
+        }
+    }
+
     func testACompanionKeepsItsPlaceBesideTheAccelerometer() throws {
         let chip = try mounting(.init(sysfs: turn, udev: swap))
         XCTAssertEqual(chip.alignment(sysfs: Matrix3(turn), inSameDevice: false), .identity)

@@ -40,7 +40,9 @@ struct IMU {
 
     func answers(to name: String) -> Bool {
         let wanted = name == "lid" ? "display" : name
-        return [accel.device.id, identity.name, identity.label, identity.location].contains(wanted)
+        // As in udev, a sensor is the display's unless something says otherwise.
+        let location = identity.location ?? "display"
+        return [accel.device.id, identity.name, identity.label, location].contains(wanted)
     }
 }
 
@@ -108,7 +110,8 @@ struct Catalog {
         return imus.indices.filter {
             let own = imus[$0].identity.location
             return imus[$0][keyPath: lacking] == nil
-                && (location == nil || own == location || (own == nil && imus.count == 1))
+                && (location == nil || own ?? "display" == location
+                    || (own == nil && imus.count == 1))
         }.max { closeness(imus[$0]) < closeness(imus[$1]) }
     }
 }

@@ -5,6 +5,7 @@ struct Mounting: Equatable {
     /// Everything that has a say, from the weakest to the strongest.
     struct Evidence {
         var isHIDHub = false
+        var isInBase = false
         var sysfs: String?
         var udev: String?
         var calibration = Calibration()
@@ -17,6 +18,8 @@ struct Mounting: Equatable {
     let signOrigin: SensorInfo.Origin
     /// What `matrix` says about how the chip is turned, with any change of sign taken out.
     let rotation: Matrix3
+    /// From the accelerometer's readings to ours, sign and all.
+    let accelMatrix: Matrix3
     /// The driver's matrix for the accelerometer, if it has a usable one.
     private let driver: Matrix3?
 
@@ -45,11 +48,11 @@ struct Mounting: Equatable {
         }
 
         // A matrix from udev both turns the chip and converts its sign to the desktop's.
-        rotation = matrixOrigin == .udev ? matrix * (sign.factor * native.factor) : matrix
+        let turned = matrixOrigin == .udev && evidence.isInBase ? .lidFold * matrix : matrix
+        accelMatrix = turned * sign.factor
+        rotation = matrixOrigin == .udev ? accelMatrix * native.factor : turned
         driver = evidence.sysfs.flatMap(Matrix3.init).flatMap { $0.isUsable ? $0 : nil }
     }
-
-    var accelMatrix: Matrix3 { matrix * sign.factor }
 
     /// No chip can be mounted as a mirror image, so one axis is probably reversed.
     var isMirror: Bool { rotation.determinant < 0 }
@@ -71,4 +74,10 @@ struct Mounting: Equatable {
                 + "is \(matrix == nil ? "malformed" : "singular"). Run `otolith calibrate` to find "
                 + "the right one, or give it in the setting sensor.matrix.")
     }
+}
+
+extension Matrix3 {
+    /// Half a turn about the hinge. In udev, a base has the display's axes when the lid is shut;
+    /// in Otolith, when it is opened flat.
+    package static var lidFold: Matrix3 { Matrix3(diagonal: Vector3(1, -1, -1)) }
 }

@@ -34,7 +34,7 @@ struct Plan {
     /// The accelerometer's comes first.
     private(set) var taps: [Tap]
     /// Sentences on what is doubtful or left out, each with its cure.
-    private(set) var warnings: [String] = []
+    var warnings: [String] = []
 
     init(_ imu: IMU, _ settings: SensorSettings, role: Tap.Role = .accel) throws(OtolithError) {
         self.imu = imu
@@ -48,7 +48,8 @@ struct Plan {
         let device = imu.accel.device
         mounting = try Mounting(
             Mounting.Evidence(
-                isHIDHub: device.isHIDHub, sysfs: imu.accel.mountMatrix,
+                isHIDHub: device.isHIDHub, isInBase: imu.identity.location == "base",
+                sysfs: imu.accel.mountMatrix,
                 udev: device.sysfs?.udev("ACCEL_MOUNT_MATRIX"), calibration: calibration,
                 settings: settings),
             of: imu.title)

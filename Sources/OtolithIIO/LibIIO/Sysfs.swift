@@ -26,9 +26,7 @@ struct Sysfs {
 
     /// The buses and chips that lead to the device, from the root down.
     var ancestors: [String] {
-        guard let resolved = realpath(path, nil) else { return [] }
-        defer { free(resolved) }
-        return String(cString: resolved).split(separator: "/").dropLast().map(String.init)
+        (Files.resolve(path) ?? "").split(separator: "/").dropLast().map(String.init)
     }
 
     /// A property in udev's database, which is where the hardware database's entries end up.

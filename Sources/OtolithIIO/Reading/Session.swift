@@ -71,6 +71,7 @@ final class Session: @unchecked Sendable {
         info.gyroRange = ranges.gyro
         info.details = [
             "sensor": plan.imu.key,
+            "reading": sentence,
             "access": statuses[0].method.word,
             "matrix": plan.mounting.matrix.description,
             "matrix_origin": plan.mounting.matrixOrigin.rawValue,

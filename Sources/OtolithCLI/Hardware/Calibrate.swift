@@ -1,0 +1,101 @@
+import Glibc
+import Otolith
+import OtolithIIO
+
+extension Command {
+    static let calibrate = Command(
+        name: "calibrate", operands: "[URI]",
+        summary: "Find the sensor's mounting and errors from a few poses",
+        options: [
+            sensorOption,
+            Option(
+                name: "only", value: "STEP", help: "poses, gyro or mag; keeps the other results"),
+            Option(name: "output", value: "FILE", help: "where to save [where the monitor looks]"),
+            Option(name: "timeout", value: "SECONDS", help: "how long to wait at each step [90]"),
+        ]
+    ) { arguments in
+        let uri = try arguments.sensorURI
+        let timeout = try arguments.number("timeout", in: 1...3600) ?? 90
+        var settings = arguments.configuration.sensor
+        (settings.matrix, settings.sign, settings.calibration) = (.identity, .normal, .none)
+        let sensor = try SensorInfo.chosen(uri: uri, settings: settings)
+        let steps = try Walk.Step.chosen(by: arguments["only"], for: sensor, settings)
+        let path = arguments["output"] ?? sensor.calibrationDestination
+        var walk = Walk(timeout: timeout, calibration: try earlierCalibration(at: path))
+        let before = walk.calibration
+
+        Console.print("Calibrating \(sensor.title). A bell rings after each step.")
+        Console.print("\(steps[0].preparation), then press Enter.")
+        _ = readLine()
+        var refusals: [OtolithError] = []
+        var interruption: (any Error)?
+        do {
+            try Listener.listen(to: uri, settings: settings) { listener in
+                for step in steps {
+                    do { try walk.take(step, from: listener) } catch let error as OtolithError {
+                        Console.warn(error.message)
+                        refusals.append(error)
+                        // A sensor that cannot give poses has nothing else to give.
+                        if step == .poses { break }
+                    }
+                }
+            }
+        } catch let error as Interruption {
+            interruption = error
+        }
+
+        if walk.calibration != before || (refusals.isEmpty && interruption == nil) {
+            try save(walk.calibration, to: path)
+            if steps.contains(.poses) { advise(on: walk.calibration, of: sensor) }
+        } else {
+            Console.warn("Nothing was saved.")
+        }
+        try Interruption.ending(with: "Interrupted.") { if let interruption { throw interruption } }
+        if !refusals.isEmpty { exit(1) }
+    }
+}
+
+/// A file that is not a calibration is never overwritten.
+private func earlierCalibration(at path: String) throws(OtolithError) -> Calibration {
+    guard access(path, F_OK) == 0 else { return Calibration() }
+    do {
+        return try Calibration(contentsOf: path)
+    } catch {
+        throw OtolithError(error.code, error.message + " Remove that file, or choose an --output.")
+    }
+}
+
+private func save(_ calibration: Calibration, to path: String) throws(OtolithError) {
+    do {
+        try calibration.save(to: path)
+    } catch {
+        Console.print("\nThe result could not be saved. Here it is, to keep:\n\n\(calibration)")
+        throw error
+    }
+    Console.print("\nSaved as \(path.printable).")
+}
+
+private func advise(on calibration: Calibration, of sensor: SensorInfo) {
+    guard let matrix = calibration.matrix, let sign = calibration.sign else { return }
+    if sign != sensor.usualSign {
+        Console.print(
+            "\nThe sign is unusual for this driver. Mixing up left and right in the poses has that "
+                + "effect, so check the result with `otolith watch`.")
+    }
+    // The desktop expects −1 g on the axis that points up.
+    let turned = sensor.location == "base" ? .lidFold * matrix : matrix
+    let property = " ACCEL_MOUNT_MATRIX=\(turned * -sign.factor)"
+    guard let match = sensor.hwdbMatch else {
+        return Console.print("\nFor the desktop of that machine, udev needs:\n\n\(property)")
+    }
+    Console.print(
+        """
+
+        To fix the desktop's rotation too, put these lines in /etc/udev/hwdb.d/61-sensor-local.hwdb:
+
+        \(match)
+        \(property)
+
+        Then run `sudo systemd-hwdb update` and reboot.
+        """)
+}

@@ -1,0 +1,133 @@
+import Glibc
+import Otolith
+
+/// What the doctor measures of a sensor at rest, and what follows from it.
+struct Checkup {
+    /// In m/s² and rad/s on one axis: more scatter than this is movement or vibration.
+    private static let restingNoise = (accel: 0.3, gyro: 0.03)
+    /// In Hz: the slowest rate that gives smooth motion.
+    private static let smoothRate = 20.0
+    /// In µT: the earth's field is 22 to 67.
+    private static let earthField = 20.0...70.0
+
+    private let sensor: SensorInfo
+    private var info: SourceInfo?
+    private var stalls: [String] = []
+    private var accel = Average()
+    private var gyro = Average()
+    private var mag = Average()
+    /// The times of the accelerometer's first and latest readings by the present method.
+    private var span: (first: Int64, last: Int64, count: Int)?
+
+    init(sensor: SensorInfo) { self.sensor = sensor }
+
+    mutating func add(_ input: SourceInput) {
+        switch input {
+        case .reconfigured(let new):
+            if new.rate != info?.rate { span = nil }
+            info = new
+        case .stalled(_, let reason):
+            if !stalls.contains(reason) { stalls.append(reason) }
+        case .sample(let sample):
+            if let reading = sample.gyro { gyro.add(reading) }
+            if let reading = sample.mag { mag.add(reading) }
+            guard let reading = sample.accel else { return }
+            accel.add(reading)
+            span = (span?.first ?? sample.time, sample.time, (span?.count ?? 0) + 1)
+        default:
+            break
+        }
+    }
+
+    func findings(at now: Int64) -> [Finding] {
+        let setup = [access] + stalls.map { Finding(.problem, "stall", $0) }
+        guard let span, span.count > 1, span.last > span.first else {
+            let text = "Next to no readings came. See `sudo dmesg`, and check the wiring."
+            return setup + [Finding(.problem, "rate", text)]
+        }
+        let measured = Double(span.count - 1) / seconds(now - span.first)
+        return setup + [rate(measured), noise, gravity, mounting]
+            + [gyroscope, field].compactMap { $0 }
+            + sensor.warnings.map { Finding(.problem, "set-up", $0) }
+    }
+
+    private var access: Finding {
+        let cure = info?.details["buffer_cure"]
+        let way = info?.details["reading"] ?? ""
+        return Finding(cure == nil ? .ok : .note, "access", way + (cure.map { " " + $0 } ?? ""))
+    }
+
+    private func rate(_ measured: Double) -> Finding {
+        let nominal = info?.rate ?? measured
+        let text = "\(measured.fixed(1)) Hz measured, \(nominal.fixed(1)) Hz expected."
+        if measured < 0.8 * nominal {
+            return Finding(
+                measured < Self.smoothRate ? .problem : .note, "rate",
+                text + " The bus or the machine cannot keep up: lower --sensor-rate.")
+        }
+        guard measured >= Self.smoothRate else {
+            return Finding(.note, "rate", text + " That is slow: raise it with --sensor-rate.")
+        }
+        return Finding(.ok, "rate", text)
+    }
+
+    private var noise: Finding {
+        let text = "\(accel.noise.fixed(4)) m/s² on each axis."
+        if accel.noise > Self.restingNoise.accel {
+            return Finding(.problem, "noise", text + " It moved or vibrated: try again at rest.")
+        }
+        guard accel.noise > 0 else {
+            return Finding(
+                .note, "noise",
+                "None: the sensor is coarse, or frozen. Tilt it during `otolith watch` to see.")
+        }
+        return Finding(.ok, "noise", text)
+    }
+
+    private var gravity: Finding {
+        let size = accel.mean.length / standardGravity
+        let text = "\(accel.mean.length.fixed(2)) m/s², which is \(size.fixed(3)) g."
+        return switch abs(size - 1) {
+        case ..<0.02: Finding(.ok, "gravity", text)
+        case ..<0.25: Finding(.note, "gravity", text + " `otolith calibrate` corrects that.")
+        default: Finding(.problem, "gravity", text + " The driver's scale or offset is wrong.")
+        }
+    }
+
+    private var mounting: Finding {
+        let up = accel.mean
+        let poses = [
+            (up.y, "upright"), (-up.y, "upside down"), (up.z, "face up"), (-up.z, "face down"),
+            (up.x, "on its left edge"), (-up.x, "on its right edge"),
+        ]
+        let pose = poses.max { $0.0 < $1.0 }?.1 ?? ""
+        return Finding(
+            sensor.matrixOrigin == .default ? .note : .ok, "mounting",
+            "With the matrix \(sensor.matrixOrigin?.phrase ?? ""), the device seems to be \(pose). "
+                + "If it is not, run `otolith calibrate`.")
+    }
+
+    private var gyroscope: Finding? {
+        guard gyro.count > 0 else { return nil }
+        let bias = degrees(gyro.mean.length)
+        let text = "Bias \(bias.fixed(2))°/s, noise \(degrees(gyro.noise).fixed(2))°/s."
+        if gyro.noise > Self.restingNoise.gyro {
+            return Finding(.note, "gyroscope", text + " It moved: try again at rest.")
+        }
+        guard bias < 1 else {
+            return Finding(.note, "gyroscope", text + " `otolith calibrate` removes the bias.")
+        }
+        return Finding(.ok, "gyroscope", text)
+    }
+
+    private var field: Finding? {
+        guard mag.count > 0 else { return nil }
+        let text = "\(mag.mean.length.fixed(1)) µT."
+        guard Self.earthField.contains(mag.mean.length) else {
+            let cure =
+                " The earth's is 22 to 67: move away from magnets, or run `otolith calibrate`."
+            return Finding(.note, "field", text + cure)
+        }
+        return Finding(.ok, "field", text)
+    }
+}

@@ -1,0 +1,82 @@
+import Glibc
+import Otolith
+import OtolithSystem
+
+extension Command {
+    static let doctor = Command(
+        name: "doctor", operands: "[URI]",
+        summary: "Try the sensor, and name the fix for each problem",
+        options: [
+            sensorOption,
+            Option(name: "duration", value: "SECONDS", help: "how long to listen [3]"),
+        ]
+    ) { arguments in
+        let (uri, settings) = (try arguments.sensorURI, arguments.configuration.sensor)
+        let duration = try arguments.number("duration", in: 1...600) ?? 3
+        var findings: [Finding] = []
+        try Interruption.ending(with: "Interrupted.") {
+            do {
+                let sensor = try SensorInfo.chosen(uri: uri, settings: settings)
+                Console.print("Trying \(sensor.title) for \(duration.plain) s. Keep it still.\n")
+                var checkup = Checkup(sensor: sensor)
+                try Listener.listen(to: uri, settings: settings) { listener in
+                    let end = monotonicNow() + (nanoseconds(duration) ?? 0)
+                    while monotonicNow() < end {
+                        for input in try listener.next() { checkup.add(input) }
+                    }
+                    findings = checkup.findings(at: monotonicNow())
+                }
+            } catch let error as OtolithError where error.code != .invalid {
+                findings = [Finding(.problem, "sensor", error.message)]
+                if error.code == .notFound && uri == nil { findings += Finding.whereToLook }
+            }
+        }
+        for finding in findings { Console.print(finding.description) }
+        if findings.contains(where: \.needsUdevRule) {
+            Console.print("\nTo install the rule, run this and then log in again:\n")
+            Console.print(udevRuleCommands)
+        }
+        if findings.contains(where: { $0.level == .problem }) { exit(1) }
+    }
+}
+
+/// One line of the doctor's report.
+struct Finding: CustomStringConvertible {
+    enum Level: String {
+        case ok
+        /// It works, and could work better.
+        case note
+        case problem
+    }
+
+    let level: Level
+    let topic: String
+    let text: String
+
+    init(_ level: Level, _ topic: String, _ text: String) {
+        self.level = level
+        self.topic = topic
+        self.text = text
+    }
+
+    var description: String {
+        func padded(_ word: String, _ width: Int) -> String {
+            word + String(repeating: " ", count: width - word.count)
+        }
+        return padded(level.rawValue, 9) + padded(topic, 11) + text.printable
+    }
+
+    fileprivate var needsUdevRule: Bool {
+        text.split(whereSeparator: { " ,".contains($0) }).contains("90-otolith.rules")
+    }
+
+    fileprivate static let whereToLook = [
+        Finding(
+            .note, "board",
+            "A chip on I²C or SPI needs its kernel driver. On a Raspberry Pi, add a line such as "
+                + "dtoverlay=i2c-sensor,mpu6050 to /boot/firmware/config.txt and reboot."),
+        Finding(
+            .note, "laptop",
+            "`sudo dmesg | grep -i -E 'accel|sensor|ish'` shows whether a driver failed to load."),
+    ]
+}

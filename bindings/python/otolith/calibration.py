@@ -1,0 +1,202 @@
+"""Finds and corrects the mounting and the errors of a sensor, from recorded arrays."""
+
+import ctypes
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._native import Vector, checked, encode
+from .errors import InvalidError
+
+__all__ = ["Calibration"]
+
+Matrix = tuple[Vector, Vector, Vector]
+Rows = NDArray[np.float64]
+
+# In the order of their bits in `known`.
+_SHAPES: dict[str, tuple[int, ...]] = {
+    "matrix": (3, 3),
+    "sign": (),
+    "accel_offset": (3,),
+    "accel_scale": (3,),
+    "gyro_bias": (3,),
+    "hard_iron": (3,),
+    "soft_iron": (3, 3),
+}
+
+
+class _Calibration(ctypes.Structure):
+    _fields_ = [
+        ("size", ctypes.c_size_t),
+        ("known", ctypes.c_uint32),
+        ("sign", ctypes.c_int32),
+        ("matrix", ctypes.c_double * 9),
+        ("accel_offset", ctypes.c_double * 3),
+        ("accel_scale", ctypes.c_double * 3),
+        ("gyro_bias", ctypes.c_double * 3),
+        ("hard_iron", ctypes.c_double * 3),
+        ("soft_iron", ctypes.c_double * 9),
+    ]
+
+
+def _declare(name: str, *arguments: Any) -> Callable[..., Any]:
+    return checked(f"calibration_{name}", ctypes.POINTER(_Calibration), *arguments)
+
+
+def _declare_fit(name: str, arrays: int) -> Callable[..., Any]:
+    error = ctypes.POINTER(ctypes.c_double)
+    return _declare(f"fit_{name}", *[ctypes.c_void_p] * arrays, ctypes.c_size_t, error)
+
+
+_load = _declare("load", ctypes.c_char_p)
+_save = _declare("save", ctypes.c_char_p)
+_apply = _declare("apply", *[ctypes.c_void_p] * 3, ctypes.c_size_t)
+_fit_accel = _declare_fit("accel", 1)
+_fit_mounting = _declare_fit("mounting", 3)
+_fit_gyro = _declare_fit("gyro", 1)
+_fit_mag = _declare_fit("mag", 2)
+
+
+@dataclass
+class Calibration:
+    """How a sensor is mounted, and the errors of its readings. A part that is None is not known.
+
+        accel = sign * matrix @ (accel_scale * (reading - accel_offset))
+        gyro  = matrix @ (reading - gyro_bias)
+        mag   = matrix @ soft_iron @ (reading - hard_iron)
+
+    Readings are N×3, in m/s², rad/s or µT and the chip's axes, in the order they were taken. A fit
+    that refuses them raises `DataError` with the reason, and changes nothing.
+    """
+
+    matrix: Matrix | None = None
+    sign: Literal["normal", "inverted"] | None = None
+    accel_offset: Vector | None = None
+    accel_scale: Vector | None = None
+    gyro_bias: Vector | None = None
+    hard_iron: Vector | None = None
+    soft_iron: Matrix | None = None
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Calibration":
+        """Reads a calibration file."""
+        calibration = cls()
+        native = calibration._native()
+        _load(native, encode(path))
+        calibration._take(native)
+        return calibration
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a calibration file atomically, making its folder if need be."""
+        _save(self._native(), encode(path))
+
+    def fit_accel(self, accel: ArrayLike) -> float:
+        """Finds the offset and scale from rests on all six sides; movement between is ignored.
+
+        Returns the uncertainty that remains, in degrees of tilt.
+        """
+        return self._fit(_fit_accel, _rows(accel, "accel"))
+
+    def fit_mounting(
+        self, upright: ArrayLike, face_up: ArrayLike, on_left_edge: ArrayLike
+    ) -> float:
+        """Finds the matrix and sign from accelerometer readings in three poses.
+
+        Returns how far the worst pose was from square, in degrees.
+        """
+        poses = [_rows(upright, "upright"), _rows(face_up, "face_up")]
+        poses.append(_rows(on_left_edge, "on_left_edge"))
+        # The C function takes one count, and skips rows that are not finite.
+        padded = np.full((3, max(map(len, poses)), 3), np.nan)
+        for target, pose in zip(padded, poses, strict=True):
+            target[: len(pose)] = pose
+        return self._fit(_fit_mounting, *padded)
+
+    def fit_gyro(self, gyro: ArrayLike) -> float:
+        """Finds the bias from the device lying still. Returns the uncertainty, in degrees/s."""
+        return self._fit(_fit_gyro, _rows(gyro, "gyro"))
+
+    def fit_mag(self, mag: ArrayLike, accel: ArrayLike | None = None) -> float:
+        """Finds the hard and soft iron from the device being turned to face every way.
+
+        With `accel`, row for row, a magnetometer with axes of its own is turned to match the
+        accelerometer's. Returns the scatter of the field's strength, in µT.
+        """
+        fields = _rows(mag, "mag")
+        forces = None if accel is None else _rows(accel, "accel")
+        if forces is not None and len(forces) != len(fields):
+            raise InvalidError(f"mag has {len(fields)} rows and accel {len(forces)}. Give as many.")
+        return self._fit(_fit_mag, fields, forces)
+
+    def apply(
+        self,
+        accel: ArrayLike | None = None,
+        gyro: ArrayLike | None = None,
+        mag: ArrayLike | None = None,
+    ) -> tuple[Rows | None, Rows | None, Rows | None]:
+        """Copies of accel, gyro and mag, corrected and in the device's axes."""
+
+        def correct(values: ArrayLike | None, name: str) -> Rows | None:
+            if values is None:
+                return None
+            rows = _rows(values, name)
+            arrays = [rows.ctypes.data if key == name else None for key in ("accel", "gyro", "mag")]
+            _apply(self._native(), *arrays, len(rows))
+            return rows
+
+        return correct(accel, "accel"), correct(gyro, "gyro"), correct(mag, "mag")
+
+    def _fit(self, function: Callable[..., Any], first: Rows, *others: Rows | None) -> float:
+        native, error = self._native(), ctypes.c_double()
+        arrays = [None if rows is None else rows.ctypes.data for rows in (first, *others)]
+        function(native, *arrays, len(first), error)
+        self._take(native)
+        return error.value
+
+    def _native(self) -> _Calibration:
+        native = _Calibration(size=ctypes.sizeof(_Calibration))
+        for bit, (name, shape) in enumerate(_SHAPES.items()):
+            if (value := getattr(self, name)) is None:
+                continue
+            native.known |= 1 << bit
+            if name == "sign":
+                if value not in ("normal", "inverted"):
+                    raise InvalidError(f"sign must be 'normal' or 'inverted', not {value!r}.")
+                native.sign = 1 if value == "normal" else -1
+            elif (numbers := _numbers(value, name)).shape == shape:
+                getattr(native, name)[:] = numbers.ravel().tolist()
+            else:
+                raise InvalidError(f"{name} must have the shape {shape}, not {numbers.shape}.")
+        return native
+
+    def _take(self, native: _Calibration) -> None:
+        for bit, (name, shape) in enumerate(_SHAPES.items()):
+            value = getattr(native, name)
+            if not native.known & 1 << bit:
+                value = None
+            elif name == "sign":
+                value = "normal" if value == 1 else "inverted"
+            elif shape == (3,):
+                value = tuple(value)
+            else:
+                value = tuple(tuple(value[row : row + 3]) for row in (0, 3, 6))
+            setattr(self, name, value)
+
+
+def _numbers(values: ArrayLike, name: str) -> Rows:
+    try:
+        return np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InvalidError(f"{name} must be an array of numbers: {error}.") from error
+
+
+def _rows(values: ArrayLike, name: str) -> Rows:
+    """A new C array of N×3. One reading may be given alone."""
+    rows = np.atleast_2d(_numbers(values, name))
+    if rows.ndim != 2 or rows.shape[1] != 3:
+        raise InvalidError(f"{name} must be N×3, not {'×'.join(map(str, np.shape(values)))}.")
+    return rows

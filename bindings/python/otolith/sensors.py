@@ -1,0 +1,117 @@
+"""The sensors of a machine."""
+
+import ctypes
+import math
+import os
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ._native import Doubles, Vector, checked, encode
+
+__all__ = ["SensorInfo", "SensorPart", "list_sensors"]
+
+Origin = Literal["default", "driver", "udev", "calibration"]
+
+
+@dataclass(frozen=True)
+class SensorPart:
+    """An accelerometer, a gyroscope or a magnetometer."""
+
+    id: str
+    """Such as `iio:device0`. It can change when the device is plugged in again."""
+    name: str
+    """The driver's name for the chip."""
+    rate: float | None
+    """The present rate, in Hz."""
+    rates: tuple[float, ...]
+    """The rates on offer, in Hz; for a continuous range, its two ends."""
+    range: float | None
+    """The largest reading on one axis, in m/s², rad/s or µT."""
+
+
+@dataclass(frozen=True)
+class SensorInfo:
+    """An accelerometer, with the gyroscope and magnetometer that move with it."""
+
+    accel: SensorPart
+    gyro: SensorPart | None
+    mag: SensorPart | None
+    label: str | None
+    location: Literal["display", "base", "camera"] | None
+    matrix: tuple[Vector, Vector, Vector] | None
+    """The mount matrix in force. None, like `sign`, if the sensor cannot be used."""
+    sign: Literal["normal", "inverted"] | None
+    matrix_origin: Origin | None
+    sign_origin: Origin | None
+    calibration: str | None
+    """The calibration file in force."""
+    calibration_destination: str
+    """Where to save a calibration, for the monitor to find it."""
+    warnings: tuple[str, ...]
+    """What is wrong or doubtful, each with its cure."""
+
+
+class _Part(ctypes.Structure):
+    _fields_ = [
+        ("id", ctypes.c_char_p),
+        ("name", ctypes.c_char_p),
+        ("rate", ctypes.c_double),
+        ("rates", Doubles),
+        ("rate_count", ctypes.c_size_t),
+        ("range", ctypes.c_double),
+    ]
+
+
+class _Sensor(ctypes.Structure):
+    _fields_ = [
+        ("accel", ctypes.POINTER(_Part)),
+        ("gyro", ctypes.POINTER(_Part)),
+        ("mag", ctypes.POINTER(_Part)),
+        ("label", ctypes.c_char_p),
+        ("location", ctypes.c_char_p),
+        ("matrix", Doubles),
+        ("sign", ctypes.c_char_p),
+        ("matrix_origin", ctypes.c_char_p),
+        ("sign_origin", ctypes.c_char_p),
+        ("calibration", ctypes.c_char_p),
+        ("calibration_destination", ctypes.c_char_p),
+        ("warnings", ctypes.c_char_p),
+    ]
+
+
+_Callback = ctypes.CFUNCTYPE(None, ctypes.POINTER(_Sensor), ctypes.c_void_p)
+_list = checked("sensor_list", ctypes.c_char_p, _Callback, ctypes.c_void_p)
+
+
+def list_sensors(uri: str | None = None) -> list[SensorInfo]:
+    """The sensors of this machine, or of the one at a libiio URI. The default one is first."""
+    sensors: list[SensorInfo] = []
+    collect = _Callback(lambda sensor, _: sensors.append(_sensor(sensor.contents)))
+    _list(None if uri is None else encode(uri), collect, None)
+    return sensors
+
+
+def _sensor(sensor: _Sensor) -> SensorInfo:
+    fields: dict[str, Any] = {}
+    for name, kind, *_ in _Sensor._fields_:
+        value = getattr(sensor, name)
+        if not value:
+            fields[name] = None
+        elif kind is ctypes.c_char_p:
+            fields[name] = os.fsdecode(value)
+        elif kind is Doubles:
+            fields[name] = tuple(tuple(value[row : row + 3]) for row in (0, 3, 6))
+        else:
+            fields[name] = _part(value.contents)
+    fields["warnings"] = tuple((fields["warnings"] or "").splitlines())
+    return SensorInfo(**fields)
+
+
+def _part(part: _Part) -> SensorPart:
+    return SensorPart(
+        id=os.fsdecode(part.id),
+        name=os.fsdecode(part.name),
+        rate=None if math.isnan(part.rate) else part.rate,
+        rates=tuple(part.rates[: part.rate_count]) if part.rates else (),
+        range=None if math.isnan(part.range) else part.range,
+    )
