@@ -11,6 +11,8 @@ final class Device: @unchecked Sendable {
     let label: String?
     /// The input channels.
     let channels: [Channel]
+    /// Nil for a device on another machine.
+    let sysfs: Sysfs?
 
     init(_ handle: OpaquePointer, in context: Context) {
         self.handle = handle
@@ -22,10 +24,8 @@ final class Device: @unchecked Sendable {
             .compactMap { iio.pointee.device_get_channel(handle, $0) }
             .filter { !iio.pointee.channel_is_output($0) }
             .map(Channel.init)
+        sysfs = context.isLocal ? Sysfs(id) : nil
     }
-
-    /// Nil for a device on another machine.
-    var sysfs: Sysfs? { context.isLocal ? Sysfs(id) : nil }
 
     var isTrigger: Bool { iio.pointee.device_is_trigger(handle) }
 
