@@ -1,4 +1,6 @@
+import Glibc
 import OtolithCore
+import OtolithSystem
 
 /// The reader of one kind of file.
 protocol FormatReader: AnyObject {
@@ -11,9 +13,11 @@ protocol FormatReader: AnyObject {
 /// Streams a recording, or another logger's files, as the inputs of a source.
 /// One thread at a time may read; any may cancel.
 package final class LogReader: InputReader, @unchecked Sendable {
+    private static let fileLimit = 256
+
     private let cancellation: Cancellation
     private let settings: LogSettings
-    private let files: [InputFile]
+    private var files: [(file: InputFile, required: Bool)] = []
     private var format: (any FormatReader)?
     private var end: SourceInput?
 
@@ -21,11 +25,34 @@ package final class LogReader: InputReader, @unchecked Sendable {
     /// is wrong with a pipe's content comes from `next()`, as `.end`.
     package init(paths: [String], settings: LogSettings) throws(OtolithError) {
         for setting in LogSettings.all { try setting.check(settings) }
-        guard paths.count == 1 else { throw OtolithError(.invalid, "Give one file.") }
+        guard !paths.isEmpty, !paths.contains(where: { $0.utf8.contains(0) }) else {
+            throw OtolithError(
+                .invalid, "Give the path of a file or a folder, or - for standard input.")
+        }
         cancellation = try Cancellation()
         self.settings = settings
-        files = [try InputFile(path: paths[0], cancellation: cancellation)]
-        if files.allSatisfy({ $0.size != nil }) { format = try recognise() }
+        for path in paths {
+            let found = try Self.tables(inFolder: path)
+            guard files.count + (found?.count ?? 1) <= Self.fileLimit else {
+                throw OtolithError(
+                    .data,
+                    "There are more files than the limit of \(Self.fileLimit). Give the files of one log."
+                )
+            }
+            for path in found ?? [path] {
+                files.append((try InputFile(path: path, cancellation: cancellation), found == nil))
+            }
+        }
+        if files.allSatisfy({ $0.file.size != nil }) { format = try recognise() }
+    }
+
+    /// What was inferred, and why. For a pipe it is known after the first input.
+    package var findings: [Finding] { format?.findings ?? [] }
+
+    /// The share that has been read, from 0 to 1; nil for a pipe.
+    package var progress: Double? {
+        guard let file = format?.files.first, let size = file.size, size > 0 else { return nil }
+        return min(Double(file.position) / Double(size), 1)
     }
 
     /// What was guessed, skipped or mended, one sentence each. Complete at `.end`.
@@ -47,8 +74,60 @@ package final class LogReader: InputReader, @unchecked Sendable {
     /// From any thread: makes `next()` return `.end(nil)` soon, even while it waits for a pipe.
     package func cancel() { cancellation.raise() }
 
+    /// Has `next()` call `action` whenever it may be about to wait for a pipe.
+    package func beforeWaiting(_ action: @escaping () -> Void) {
+        cancellation.beforeWaiting = action
+    }
+
     private func recognise() throws(OtolithError) -> any FormatReader {
-        if let recording = try RecordingReader(files[0]) { return recording }
-        return try PlainReader(files[0], settings: settings)
+        for (file, required) in files {
+            let recording: RecordingReader?
+            do { recording = try RecordingReader(file) } catch {
+                if required { throw error }
+                continue
+            }
+            guard let recording else { continue }
+            guard files.count == 1 else {
+                throw OtolithError(.data, "\(file.name) is a whole recording. Give it alone.")
+            }
+            return recording
+        }
+        return try TableReader(files: files, settings: settings)
+    }
+
+    /// The files that may be tables, in the order of their names; nil if `path` is no folder.
+    private static func tables(inFolder path: String) throws(OtolithError) -> [String]? {
+        guard path != "-", path.fileType == S_IFDIR else { return nil }
+        guard let folder = opendir(path) else {
+            throw OtolithError(errno: errno, "Cannot open \(path.printable)")
+        }
+        defer { closedir(folder) }
+        let endings = [".csv", ".tsv", ".txt", ".gcsv", ".dat", ".log"]
+        var paths: [String] = []
+        while let entry = readdir(folder), paths.count <= fileLimit {
+            // An entry is only as long as its name, so the name's field cannot be copied whole.
+            let field = UnsafeRawPointer(entry) + (MemoryLayout<dirent>.offset(of: \.d_name) ?? 0)
+            let name = String(cString: field.assumingMemoryBound(to: CChar.self))
+            let whole = path + (path.hasSuffix("/") ? "" : "/") + name
+            if !name.hasPrefix("."), endings.contains(where: name.lowercased().hasSuffix),
+                whole.fileType == S_IFREG
+            {
+                paths.append(whole)
+            }
+        }
+        guard !paths.isEmpty else {
+            throw OtolithError(
+                .notFound,
+                "\(path.printable) has no file that ends in \(endings.joined(separator: ", ")). Give the log's own folder, or its files."
+            )
+        }
+        return paths.sorted()
+    }
+}
+
+extension String {
+    fileprivate var fileType: mode_t? {
+        var status = stat()
+        return stat(self, &status) == 0 ? status.st_mode & S_IFMT : nil
     }
 }

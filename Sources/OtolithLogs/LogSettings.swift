@@ -1,13 +1,116 @@
 import OtolithCore
 
-/// What to assume about a log in place of what the reader would infer.
+/// What to assume about another logger's file. Whatever is nil is inferred.
 public struct LogSettings: Sendable {
+    /// The direction of the axis on which a device at rest reads +1 g.
+    public enum Sign: String, CaseIterable, Sendable {
+        /// As Android, Linux, ROS and nearly all chips have it.
+        case up
+        /// As Apple has it.
+        case down
+    }
+
+    public enum Delimiter: String, CaseIterable, Sendable {
+        case comma, semicolon, tab, space, bar
+    }
+
+    public enum DecimalMark: String, CaseIterable, Sendable {
+        case point, comma
+    }
+
     /// Samples per second, for a file without times.
     public var rate: Double?
+    /// By position, as `t,ax,ay,az,-,gx,gy,gz`, or by name or number, as `t=Zeit,gyro=none`.
+    public var columns: String?
+    /// `NAME=VALUE`: only the rows that have this value in this column.
+    public var select: String?
+    /// `s`, `ms`, `us` or `ns`. Every unit can have a scale, as in `0.1 ms` and `s/32768`.
+    public var timeUnit: String?
+    /// Such as `m/s2`, `g`, `mg` or `g/16384`.
+    public var accelUnit: String?
+    /// Such as `rad/s`, `deg/s` or `deg/s/131`.
+    public var gyroUnit: String?
+    /// Such as `uT`, `gauss` or `0.15 uT`.
+    public var magUnit: String?
+    public var accelSign: Sign?
+    public var delimiter: Delimiter?
+    public var decimal: DecimalMark?
 
     public init() {}
 
     package static var all: [Setting<LogSettings>] {
-        [.number("rate", "Samples per second of a file without times", \.rate, in: 0.001...1e6)]
+        [
+            .number("rate", "samples per second of a file without times", \.rate, in: 0.001...1e6),
+            text(
+                "columns", "a file's columns", \.columns,
+                like: "t,ax,ay,az,-,gx,gy,gz or t=NAME,gyro=none"
+            ) { ColumnChoice($0) != nil },
+            text("select", "which of a file's rows to read", \.select, like: "NAME=VALUE") {
+                pair($0) != nil
+            },
+            unit("time_unit", .time, \.timeUnit, like: "s, ms, us, ns or s/32768"),
+            unit("accel_unit", .accel, \.accelUnit, like: "m/s2, g, mg or g/16384"),
+            unit("gyro_unit", .gyro, \.gyroUnit, like: "rad/s, deg/s or deg/s/131"),
+            unit("mag_unit", .mag, \.magUnit, like: "uT, gauss or 0.15uT"),
+            .choice(
+                "accel_sign", "which axis of a file reads +1 g at rest: up, or down (Apple)",
+                \.accelSign),
+            .choice(
+                "delimiter", "between a file's cells: comma, semicolon, tab, space or bar",
+                \.delimiter),
+            .choice("decimal", "a file's decimal mark: point or comma", \.decimal),
+        ]
     }
+
+    func unit(of quantity: Quantity) -> Unit? {
+        let text =
+            switch quantity {
+            case .accel, .gravity: accelUnit
+            case .gyro: gyroUnit
+            case .mag: magUnit
+            case .time: timeUnit
+            }
+        return text.flatMap { Unit($0, of: quantity) }
+    }
+
+    var columnChoice: ColumnChoice { columns.flatMap(ColumnChoice.init) ?? ColumnChoice() }
+
+    static func pair(_ text: String) -> (key: String, value: String)? {
+        let parts = text.split(separator: "=", maxSplits: 1).map(\.trimmed)
+        return parts.count == 2 ? (parts[0], parts[1]) : nil
+    }
+
+    private static func unit(
+        _ name: String, _ quantity: Quantity, _ field: WritableKeyPath<LogSettings, String?>,
+        like examples: String
+    ) -> Setting<LogSettings> {
+        text(name, "a file's \(quantity.noun) unit", field, like: examples) {
+            Unit($0, of: quantity) != nil
+        }
+    }
+
+    private static func text(
+        _ name: String, _ summary: String, _ field: WritableKeyPath<LogSettings, String?>,
+        like examples: String, isValid: @escaping (String) -> Bool
+    ) -> Setting<LogSettings> {
+        Setting(
+            name, "\(summary), like \(examples)", field, expected: "like \(examples)",
+            parse: { isValid($0) ? .some($0) : nil }, format: { $0 })
+    }
+}
+
+extension LogSettings.Delimiter {
+    var byte: UInt8 {
+        switch self {
+        case .comma: .comma
+        case .semicolon: .semicolon
+        case .tab: .tab
+        case .space: .space
+        case .bar: UInt8(ascii: "|")
+        }
+    }
+}
+
+extension LogSettings.DecimalMark {
+    var byte: UInt8 { self == .point ? .point : .comma }
 }

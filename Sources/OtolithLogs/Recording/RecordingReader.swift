@@ -55,7 +55,7 @@ final class RecordingReader: FormatReader {
     }
 
     private func parse(_ line: Bytes) -> SourceInput? {
-        var cells = Cells(line: line)
+        var cells = RowCells(line: line)
         guard let time = Numeral(cells.next())?.scaled(byTenTo: 0) else { return skip() }
         let sample = Sample(
             time: time, accel: cells.vector(), gyro: cells.vector(), mag: cells.vector())
@@ -104,7 +104,7 @@ final class RecordingReader: FormatReader {
 }
 
 /// Walks the cells that precede a row's event.
-private struct Cells {
+private struct RowCells {
     let line: Bytes
     var index = 0
     var isDamaged = false

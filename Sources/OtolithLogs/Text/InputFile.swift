@@ -24,6 +24,7 @@ final class InputFile {
     private let origin: Int64
     private var history: [UInt8] = []
     private var keepsHistory = true
+    private var timedOut = false
 
     /// For messages.
     var name: String { path == "-" ? "standard input" : path.printable }
@@ -48,8 +49,22 @@ final class InputFile {
 
     deinit { close(descriptor) }
 
+    /// Another regular file of the same folder.
+    func sibling(_ name: String) throws(OtolithError) -> InputFile {
+        let folder = path.lastIndex(of: "/").map { path[...$0] } ?? ""
+        let file = try InputFile(path: folder + name, cancellation: cancellation)
+        guard file.size != nil else { throw OtolithError(.data, "\(file.name) is not a file.") }
+        return file
+    }
+
     /// Whether all that a pipe may be studied by has arrived.
     var isHistoryComplete: Bool { size != nil || hasEnded || history.count >= Self.historyLimit }
+
+    /// Whether a read has met the deadline since the last call.
+    func takeTimeout() -> Bool {
+        defer { timedOut = false }
+        return timedOut
+    }
 
     /// Ends the study. A pipe with one reader then streams; with more, it must fit its history.
     func forgetHistory(readers: Int) {
@@ -85,9 +100,12 @@ final class InputFile {
         throws(OtolithError) -> Int
     {
         while !hasEnded {
+            if size == nil { cancellation.beforeWaiting?() }
             switch cancellation.wait(for: descriptor, until: deadline) {
             case .cancelled: throw OtolithError(.state, "Reading \(name) was cancelled.")
-            case .timedOut: return 0
+            case .timedOut:
+                timedOut = true
+                return 0
             case .ready: break
             }
             let count =

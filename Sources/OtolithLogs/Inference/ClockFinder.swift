@@ -1,0 +1,304 @@
+import OtolithCore
+
+/// A column that could be the clock, with what its first rows show.
+private struct Candidate {
+    let column: Int
+    let label: Label
+    /// Seconds for a clock's text; otherwise the numbers as they stand.
+    var values: [Double]
+    var isText = false
+    var isTimeOfDay = false
+    var isSplit = false
+    /// For each row, even one without a value.
+    let rowCount: Int
+
+    var steps: [Double] { zip(values.dropFirst(), values).map(-) }
+
+    /// The mean step from row to row, leaving out gaps. Stamps may repeat or come in bursts.
+    var period: Double? {
+        var steps = steps.filter { $0 >= 0 }[...]
+        if repeats, let first = steps.firstIndex(where: { $0 > 0 }),
+            let last = steps.lastIndex(where: { $0 > 0 }), first < last
+        {
+            steps = steps[(first + 1)...last]
+        }
+        let forward = steps.filter { $0 > 0 }
+        guard let long = forward.quantile(forward.count >= 20 ? 0.9 : 0.49) else { return nil }
+        var kept = steps.filter { $0 <= 1.6 * long }
+        // Many long steps are the pauses between bursts, not gaps.
+        if (steps.count - kept.count) * 25 > steps.count, steps.count >= 50 {
+            let longer = forward.quantile(0.98) ?? long
+            kept = steps.filter { $0 <= 1.6 * longer }
+        }
+        let share = values.count * 3 < rowCount * 2 ? Double(values.count) / Double(rowCount) : 1
+        return kept.reduce(0, +) / Double(kept.count) * share
+    }
+
+    var repeats: Bool {
+        rowCount >= 8
+            && (steps.count { $0 == 0 } * 10 > rowCount || values.count * 3 < rowCount * 2)
+    }
+
+    var runsForward: Bool {
+        let steps = steps
+        let (forward, back) = (steps.count { $0 > 0 }, steps.count { $0 < 0 })
+        return rowCount == 1 && values.count == 1 || forward > 0 && back <= max(1, forward / 4)
+    }
+
+    var countsRows: Bool {
+        !isText && values.count > 1 && steps.count { $0 == 1 } * 10 >= (values.count - 1) * 9
+    }
+}
+
+/// Works out which column is the time and in what unit, or else the rate.
+struct ClockFinder {
+    let sensor: Triplet
+    let settings: LogSettings
+    let logger: Logger?
+    /// The name of the accelerometer's time column, which its sister files are likely to share.
+    var preferred: String?
+
+    private var table: Table { sensor.table }
+
+    func find() throws(OtolithError) -> Clock {
+        let choice = settings.columnChoice
+        if let name = choice.places["t"] {
+            let chosen = candidate(try table.column(name, option: "columns"))
+            guard !chosen.values.isEmpty else { throw noTimes(among: [chosen]) }
+            return try clock(from: chosen)
+        }
+        let all = choice.omitted.contains(.time) ? [] : candidates()
+        let usable = all.filter {
+            $0.runsForward || logger?.isPlain == true && !$0.values.isEmpty && !isReversed($0)
+        }
+        if let best = usable.max(by: { merit($0).lexicographicallyPrecedes(merit($1)) }) {
+            return try clock(from: best)
+        }
+        guard !all.contains(where: isReversed), let (rate, reason) = statedRate else {
+            throw noTimes(among: all)
+        }
+        let counter = table.labels.indices.lazy.filter { table.labels[$0].has(.counter) }.map(
+            candidate
+        )
+        .first { $0.countsRows && !choice.omitted.contains(.time) }
+        var clock = Clock(
+            source: .rows(period: 1e9 / rate), period: 1e9 / rate,
+            finding: Finding(
+                "time",
+                "\(counter.map { table.name($0.column) } ?? "rows") counted at \(rate.plain) Hz",
+                reason))
+        if let counter {
+            clock.source = .ticks(
+                column: counter.column, point: table.point(of: counter.column), tick: 1e9 / rate,
+                origin: 0)
+        }
+        return clock
+    }
+
+    private func isReversed(_ candidate: Candidate) -> Bool {
+        let steps = candidate.steps
+        return steps.count >= 4 && steps.count { $0 < 0 } * 10 >= steps.count * 9
+    }
+
+    private func candidates() -> [Candidate] {
+        (0..<table.width).filter { column in
+            let isNamed = column < table.labels.count && table.labels[column].isTime
+            let cell = table.rows[table.rows.count / 2].cells.dropFirst(column).first
+            return !sensor.columns.contains(column)
+                && (isNamed || cell?.withBytes(ClockText.init) != nil)
+        }.prefix(32).map(candidate)
+    }
+
+    private func candidate(_ column: Int) -> Candidate {
+        let label = column < table.labels.count ? table.labels[column] : Label("")
+        let point = table.point(of: column)
+        // Rows of other sensors, whose cells for this one are empty, have no say in its rate.
+        let own = table.cells(sensor.columns[0]).map {
+            logger?.isPlain == true || !$0.withBytes(\.isAbsent)
+        }
+        func cells(_ column: Int) -> [String] {
+            own.contains(true)
+                ? zip(table.cells(column), own).filter(\.1).map(\.0) : table.cells(column)
+        }
+        let texts = cells(column)
+        var found = Candidate(
+            column: column, label: label,
+            values: texts.compactMap { $0.withBytes { Double(loose: $0, point: point) } }.filter {
+                abs($0) < 1e30
+            },
+            rowCount: texts.count)
+        let clocks = texts.compactMap { $0.withBytes(ClockText.init) }
+        if clocks.count > found.values.count {
+            found.values = clocks.map { seconds($0.nanoseconds - clocks[0].nanoseconds) }
+            (found.isText, found.isTimeOfDay) = (true, !clocks[0].hasDate)
+        } else if label.unit(of: .time) == .second, column + 1 < table.labels.count,
+            table.labels[column + 1].unit(of: .time) == .nanosecond,
+            table.labels[column + 1].words == label.words,
+            found.values.allSatisfy({ $0 == $0.rounded() })
+        {
+            found.values = zip(found.values, cells(column + 1)).map { $0 + (Double($1) ?? 0) / 1e9 }
+            found.isSplit = true
+        }
+        return found
+    }
+
+    /// Compared from the left; more is better.
+    private func merit(_ candidate: Candidate) -> [Int] {
+        let (label, column) = (candidate.label, candidate.column)
+        let name = column < table.names.count ? table.names[column] : ""
+        let isOwn = label.sensor == sensor.quantity
+        // Side by side, each sensor has its own time, named alike, to its left.
+        let repeats = table.labels.count { $0.isTime && $0.words == label.words } > 1
+        let isFraction =
+            column > 0 && label.unit(of: .time) == .nanosecond && self.candidate(column - 1).isSplit
+        return [
+            isFraction || label.sensor != nil && !isOwn ? 0 : 1, name == preferred ? 1 : 0,
+            candidate.repeats && !isOwn ? 0 : 1, isOwn ? 1 : 0,
+            label.has(.device) || label.words.contains("realtime") ? 1 : 0,
+            label.words.contains("elapsed") ? 0 : 1,
+            repeats && column < sensor.columns[0] ? column : 0, -column,
+        ]
+    }
+
+    private func clock(from candidate: Candidate) throws(OtolithError) -> Clock {
+        let column = candidate.column
+        let name = table.name(column)
+        var clock = Clock(
+            source: candidate.isSplit ? .split(column: column) : .text(column: column),
+            period: candidate.period.map { $0 * 1e9 },
+            isCoarse: candidate.repeats && logger?.isPlain != true,
+            isTimeOfDay: candidate.isTimeOfDay,
+            finding: Finding(
+                "time", name,
+                candidate.isSplit
+                    ? "seconds, with nanoseconds beside them" : "it reads like a clock"))
+        if !candidate.isText, !candidate.isSplit {
+            let (unit, reason) = try unit(of: candidate, for: &clock)
+            clock.source = .init(
+                column: column, point: table.point(of: column), unit: unit,
+                first: candidate.values.quantile(0.5) ?? 0)
+            clock.period = candidate.period.map { $0 * unit.factor * 1e9 }
+            clock.finding = Finding("time", "\(name) in \(unit.name)", reason)
+        }
+        if clock.isCoarse {
+            clock.notes.append(
+                "\(table.file.name): rows that share a time in \(name) were spread evenly.")
+        }
+        if let rate = settings.rate, let period = clock.period, abs(period * rate / 1e9 - 1) > 0.05
+        {
+            clock.notes.append(
+                "\(table.file.name): the times in \(name) give \((1e9 / period).fixed(1)) Hz and were used in "
+                    + "place of the rate. To ignore them, set \(flag("columns", "t=none")).")
+        }
+        return clock
+    }
+
+    private func unit(of candidate: Candidate, for clock: inout Clock) throws(OtolithError) -> (
+        Unit, String
+    ) {
+        if let unit = settings.unit(of: .time) { return (unit, "the time_unit setting") }
+        if let unit = candidate.label.unit(of: .time) { return (unit, "its name") }
+        let step = candidate.period ?? 0.01
+        if let logger, let unit = logger.units[.time],
+            !logger.isPlain || step < 2 || candidate.rowCount < 8
+        {
+            return (unit, "the rule of \(logger.name)")
+        }
+        let name = table.name(candidate.column)
+        let units = [Unit.second, .millisecond, .microsecond, .nanosecond]
+        func rate(_ unit: Unit) -> Double { 1 / (step * unit.factor) }
+        let first = candidate.values.quantile(0.5) ?? 0
+        // From 2001 to 2096.
+        if let unit = units.first(where: {
+            (1e9...4e9).contains(first * $0.factor) && (0.05...50_000).contains(rate($0))
+        }) {
+            return (unit, "that makes it a date")
+        }
+        if let (stated, reason) = statedRate {
+            if let unit = units.first(where: { (0.7...1.4).contains(rate($0) / stated) }) {
+                return (unit, "that agrees with \(reason)")
+            }
+            if settings.rate != nil && step >= 1 || candidate.countsRows {
+                return (
+                    Unit("steps of \((1 / (step * stated)).plain) s", 1 / (step * stated)), reason
+                )
+            }
+        }
+        if step < 1e-5, (2e4...1e6).contains(first) {
+            return (.day, "that makes it a spreadsheet's date")
+        }
+        // Units are a thousand apart, and nearly all logs run between 2.5 Hz and 2.5 kHz.
+        let unit = step < 1 ? .second : units.first { rate($0) > 2.5 } ?? .nanosecond
+        let stepText =
+            "\(table.file.name): \(name) has no unit, and goes up by \(step.fixed(step < 10 ? 4 : 0)) a row"
+        if rate(unit) >= 800 && (unit == .millisecond || unit == .microsecond) || rate(unit) < 0.05
+        {
+            clock.doubt = OtolithError(
+                .data,
+                "\(stepText), which fits more than one. Set \(flag("time_unit", "s|ms|us|ns")), or "
+                    + "\(flag("rate", "HZ")) if it counts samples.")
+        }
+        if unit != .second {
+            clock.notes.append(
+                "\(stepText); taken as \(unit.name), which gives \(rate(unit).fixed(1)) Hz. \(flag("time_unit")) overrides."
+            )
+        }
+        return (unit, "that gives a likely rate")
+    }
+
+    /// From the settings, or from a line such as "Sample rate: 50.0Hz" above the rows.
+    private var statedRate: (Double, String)? {
+        if let rate = settings.rate { return (rate, "the rate setting") }
+        let found = table.preamble.compactMap { line in
+            Self.rate(in: line.lowercased()).map { ($0, line) }
+        }
+        guard let (rate, line) = found.first, found.allSatisfy({ $0.0 == rate }) else { return nil }
+        return (rate, "the line \(line.quoted)")
+    }
+
+    private static func rate(in line: String) -> Double? {
+        let cues = [
+            "sample rate", "sampling rate", "samplerate", "sample_rate", "sampling_rate",
+            "sampling freq",
+            "sample freq", "samplingtime", "update rate", "output rate", "outputrate", "data rate",
+            "measurement freq", "odr", "yyyy at",
+        ]
+        guard let cue = cues.lazy.compactMap(line.offset(of:)).first else { return nil }
+        return line.withBytes { text in
+            guard var index = text[cue...].prefix(40).firstIndex(where: \.isDigit) else {
+                return nil
+            }
+            var (start, byComma) = (index, index)
+            var number = Numeral(text, at: &index, point: .point)
+            if let other = Numeral(text, at: &byComma, point: .comma), byComma > index {
+                (number, index) = (other, byComma)
+            }
+            start = min(index, text.count)
+            let unit = Unit.key(text.part(start, min(start + 5, text.count)).text)
+            let value = number?.value ?? 0
+            let rate =
+                unit.hasPrefix("ms") ? 1000 / value : unit.hasPrefix("khz") ? value * 1000 : value
+            return (0.001...1e6).contains(rate) ? rate : nil
+        }
+    }
+
+    private func noTimes(among rejected: [Candidate]) -> OtolithError {
+        if let reversed = rejected.first(where: isReversed) {
+            return OtolithError(
+                .data,
+                "\(table.file.name): \(table.name(reversed.column)) runs backwards. Sort the rows, oldest first."
+            )
+        }
+        let cause = rejected.first.map {
+            "no usable times: \(table.name($0.column)) does not count up from \((table.cells($0.column).first ?? "").quoted)"
+        }
+        let units =
+            sensor.unit == nil && settings.accelUnit == nil && logger == nil
+            ? " It states no units either: they will be inferred, unless you set \(flag("accel_unit")) and \(flag("gyro_unit"))."
+            : ""
+        return OtolithError(
+            .data,
+            "\(table.file.name) has \(cause ?? "no times"). Set \(flag("rate", "HZ")), or name the time's column in "
+                + "\(flag("columns", "t=NAME")).\(units)")
+    }
+}

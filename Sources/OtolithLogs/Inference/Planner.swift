@@ -1,0 +1,328 @@
+import OtolithCore
+
+/// Chooses the sensors among all that a log's files offer, and puts them on one clock.
+struct Planner {
+    /// How many rows are read to judge the size of gravity and of the field.
+    static let surveyRows = 20_000
+
+    let settings: LogSettings
+    private var tables: [Table] = []
+    private var triplets: [Triplet] = []
+    private var notes: [String] = []
+
+    /// A file that is not `required` was merely found in a folder, and may be something else.
+    init(files: [(file: InputFile, required: Bool)], settings: LogSettings) throws(OtolithError) {
+        self.settings = settings
+        var failures: [OtolithError] = []
+        for (file, required) in files {
+            do {
+                try add(file)
+            } catch {
+                if required || error.code != .data { throw error }
+                failures.append(error)
+                let title = Label(String(file.path.split(separator: "/").last ?? ""))
+                if title.sensor != nil, !title.isTerse { notes.append(error.message) }
+            }
+        }
+        if tables.isEmpty, let failure = failures.first { throw failure }
+        // Enumerated, so that equals stay in the order of their files and columns.
+        triplets = triplets.enumerated().sorted { ($0.1.rank, $0.0) < ($1.1.rank, $1.0) }.map(\.1)
+    }
+
+    private mutating func add(_ file: InputFile) throws(OtolithError) {
+        let choice = settings.columnChoice
+        for var table in try Head(file, settings: settings).tables(settings: settings)
+        where !table.rows.isEmpty {
+            if let names = Logger.names(for: table) { table.rename(names) }
+            var chosen = try table.triplets(chosen: choice)
+            // The same three columns of several files, or kinds of row, are told apart by title.
+            if chosen.count == 1, !table.title.isTerse,
+                table.filters.isEmpty == false || table.names.isEmpty,
+                let sensor = table.title.sensor, sensor != .accel
+            {
+                chosen = [
+                    Triplet(
+                        table: table, columns: chosen[0].columns, quantity: sensor, rank: -1,
+                        reason: "the columns setting")
+                ]
+            }
+            tables.append(table)
+            triplets +=
+                chosen
+                + table.triplets.filter { found in
+                    !choice.omitted.contains(found.quantity)
+                        && !chosen.contains {
+                            $0.quantity == found.quantity
+                                || $0.columns.contains(where: found.columns.contains)
+                        }
+                }
+        }
+    }
+
+    func plan() throws(OtolithError) -> Plan {
+        var plan = try accelerometer()
+        for quantity in [Quantity.gyro, .mag] {
+            guard let triplet = try companion(quantity, of: plan.lead.triplet) else {
+                noteUnused(quantity, in: &plan)
+                continue
+            }
+            try add(triplet, to: &plan)
+            plan.find(quantity.noun, triplet.description, because: triplet.reason)
+            if quantity == .gyro {
+                try settleGyroscope(&plan)
+            } else {
+                try settleMagnetometer(&plan)
+            }
+        }
+        for part in plan.parts {
+            if let doubt = part.clock.doubt { throw doubt }
+            plan.notes += part.triplet.table.notes + part.clock.notes
+        }
+        plan.notes += notes
+        return plan
+    }
+
+    /// The first choice of columns that holds gravity: an accelerometer as it is, one with gravity
+    /// added back, or gravity alone.
+    private func accelerometer() throws(OtolithError) -> Plan {
+        let (accels, gravities) = (all(.accel).prefix(8), all(.gravity).prefix(1))
+        let choices: [(Triplet, Triplet?)] =
+            accels.map { ($0, nil) } + accels.flatMap { accel in gravities.map { (accel, $0) } }
+            + gravities.map { ($0, nil) }
+        var failure: OtolithError?
+        for (accel, gravity) in choices {
+            let logger = Logger.recognise(accel.table)
+            let clock = Result { () throws(OtolithError) in
+                try ClockFinder(sensor: accel, settings: settings, logger: logger).find()
+            }
+            // Missing gravity is the graver fault, so it is looked for even without times.
+            let standIn = Clock(
+                source: .rows(period: 2e7), period: 2e7, finding: Finding("", "", ""))
+            var plan = Plan(
+                parts: [
+                    .init(triplet: accel, quantity: .accel, clock: (try? clock.get()) ?? standIn)
+                ], logger: logger)
+            try accel.checkCells(settings: settings)
+            let unit: (Unit, String)
+            do {
+                if let gravity { try add(gravity, to: &plan) }
+                unit = try accelerometerUnit(&plan)
+            } catch {
+                guard error.code == .data else { throw error }
+                failure = failure ?? error
+                continue
+            }
+            try refuseRivals(of: accel)
+            describe(&plan, clock: try clock.get(), gravity: gravity)
+            try settleAccelerometer(&plan, unit: unit.0, reason: unit.1)
+            return plan
+        }
+        throw failure ?? noAccelerometer
+    }
+
+    private func describe(_ plan: inout Plan, clock: Clock, gravity: Triplet?) {
+        let accel = plan.lead.triplet
+        let head = accel.table.head
+        plan.find(
+            "format",
+            [
+                head.isUTF16 ? "UTF-16" : nil, head.dialect.description,
+                "rows from line \(accel.table.firstLine)",
+            ].compactMap { $0 }.joined(separator: ", "),
+            because: "that makes numbers of the most cells")
+        if let logger = plan.logger { plan.find("logger", logger.name, because: "its header") }
+        plan.findings.append(clock.finding)
+        plan.find(
+            "accelerometer", accel.description + (gravity.map { ", plus \($0.description)" } ?? ""),
+            because: gravity == nil ? accel.reason : "only their sum holds gravity")
+        if accel.quantity == .gravity {
+            plan.notes.append(
+                "\(accel.table.file.name) has no accelerometer; its gravity columns stand in for one."
+            )
+        }
+        if let twin = all(.accel).first(where: {
+            $0.rank == accel.rank && $0.sharesRows(with: accel) && $0.columns != accel.columns
+                && $0.columns[0] > accel.columns[0]
+        }) {
+            plan.notes.append(
+                "\(accel.table.file.name) has more than one accelerometer; \(accel.names) were read, not \(twin.names). \(flag("columns")) overrides."
+            )
+        }
+    }
+
+    private func all(_ quantity: Quantity) -> [Triplet] {
+        triplets.filter { $0.quantity == quantity }
+    }
+
+    /// The sensor that is most likely to sit in the same device as the accelerometer.
+    private func companion(_ quantity: Quantity, of accel: Triplet) throws(OtolithError) -> Triplet?
+    {
+        func distance(_ other: Triplet) -> [Int] {
+            [
+                other.rank < 0 ? 0 : 1, other.sharesRows(with: accel) ? 0 : 1,
+                -other.owner.intersection(accel.owner).count, other.rank,
+            ]
+        }
+        guard
+            let best = all(quantity).min(by: {
+                distance($0).lexicographicallyPrecedes(distance($1))
+            })
+        else { return nil }
+        if !best.sharesRows(with: accel) { try refuseRivals(of: best) }
+        return best
+    }
+
+    /// Two files with the same sensor are two logs, and nothing says which is meant.
+    private func refuseRivals(of chosen: Triplet) throws(OtolithError) {
+        let rival = all(chosen.quantity).first {
+            $0.rank == chosen.rank && $0.table.file !== chosen.table.file
+                && $0.table.names == chosen.table.names
+                && $0.table.title.words.contains("total")
+                    == chosen.table.title.words.contains("total")
+        }
+        guard let rival else { return }
+        throw OtolithError(
+            .data,
+            "\(chosen.table.file.name) and \(rival.table.file.name) both hold the \(chosen.quantity.noun). Give the "
+                + "files of one log, one for each sensor; join the parts of a long log with cat.")
+    }
+
+    private func add(_ triplet: Triplet, to plan: inout Plan) throws(OtolithError) {
+        try triplet.checkCells(settings: settings)
+        let lead = plan.lead
+        let (table, leadColumns) = (triplet.table, lead.clock.source.columns)
+        var finder = ClockFinder(
+            sensor: triplet, settings: settings, logger: Logger.recognise(table))
+        var part = Plan.Part(triplet: triplet, quantity: triplet.quantity, clock: lead.clock)
+        (part.clock.doubt, part.clock.notes) = (nil, [])
+        if triplet.sharesRows(with: lead.triplet) {
+            let own = try? finder.find()
+            let isSideBySide = own?.source.columns.first.flatMap { column in
+                leadColumns.first.map {
+                    $0 != column && column < table.labels.count && $0 < table.labels.count
+                        && table.labels[$0].words == table.labels[column].words
+                }
+            }
+            let cells = zip(table.cells(triplet.columns[0]), table.cells(lead.triplet.columns[0]))
+            let alone = cells.count { $0.withBytes(\.isAbsent) != $1.withBytes(\.isAbsent) }
+            let takesTurns = alone * 5 > table.rows.count && !leadColumns.isEmpty
+            if let own, isSideBySide == true || takesTurns, plan.logger?.isPlain != true {
+                part.clock = own
+            } else {
+                part.ridesAlong = true
+            }
+        } else {
+            finder.preferred = leadColumns.first.flatMap {
+                lead.triplet.table.names.dropFirst($0).first
+            }
+            part.clock = try finder.find()
+            try align(&part, with: &plan)
+        }
+        plan.parts.append(part)
+        if !part.ridesAlong, let period = part.clock.period {
+            plan.find(
+                "\(part.quantity.noun) time",
+                "\(part.clock.finding.conclusion), \((1e9 / period).fixed(1)) Hz, resampled at the accelerometer's times",
+                because: part.clock.finding.reason)
+        }
+    }
+
+    /// Times that do not overlap at all count from different epochs.
+    private func align(_ part: inout Plan.Part, with plan: inout Plan) throws(OtolithError) {
+        let (ours, theirs) = (plan.lead.track, part.track)
+        guard let start = try ours.next()?.time, let other = try theirs.next()?.time,
+            abs(start - other) > 1_000_000_000
+        else { return }
+        while let row = try (start < other ? ours : theirs).next() {
+            if row.time >= max(start, other) { return }
+        }
+        part.offset = start - other
+        plan.notes.append(
+            "The times of \(theirs.file.name) and \(ours.file.name) do not overlap; they were taken to start together."
+        )
+    }
+
+    private func noteUnused(_ quantity: Quantity, in plan: inout Plan) {
+        let table = plan.lead.triplet.table
+        guard !settings.columnChoice.omitted.contains(quantity),
+            let column = table.labels.firstIndex(where: {
+                $0.sensor == quantity && !$0.isSomethingElse && !$0.isTime
+                    && ($0.axis != nil || quantity == .gyro && !$0.isTerse)
+            })
+        else { return }
+        plan.notes.append(
+            "\(table.file.name): \(table.name(column)) was not read, for lack of all three of the \(quantity.noun)'s axes. "
+                + "Name them in \(flag("columns")).")
+    }
+
+    private var noAccelerometer: OtolithError {
+        guard let table = tables.first else {
+            return OtolithError(.data, "The log has no rows. Export or record it again.")
+        }
+        let names = Set(tables.map(\.file.name))
+        if table.names.isEmpty, names.count == 1 {
+            return OtolithError(
+                .data,
+                "\(table.file.name) has no header, so its \(table.width) columns are unknown. Set "
+                    + "\(flag("columns", "t,ax,ay,az,gx,gy,gz")) in their order, with - for one to skip. Without times, set "
+                    + "\(flag("rate", "HZ")); for raw counts, set the scale in \(flag("accel_unit", "g/16384")) and \(flag("gyro_unit", "deg/s/131"))."
+            )
+        }
+        let place =
+            names.count == 1
+            ? "\(table.file.name), which has \(table.columnList)"
+            : names.sorted().prefix(8).joined(separator: ", ")
+        return OtolithError(
+            .data,
+            "There are no accelerometer x, y and z in \(place). Give the accelerometer's file too, or set "
+                + "\(flag("columns", "ax=NAME,ay=NAME,az=NAME")).")
+    }
+}
+
+extension Triplet {
+    /// Refuses columns that are empty, or whose numbers are written in a way that is not understood.
+    fileprivate func checkCells(settings: LogSettings) throws(OtolithError) {
+        let counts = columns.map { table.numbers($0).count }
+        for (column, count) in zip(columns, counts) {
+            let point = table.point(of: column)
+            let cells = zip(table.rows.map(\.line), table.cells(column))
+            func problem(_ line: Int, _ cell: String, _ text: String) -> OtolithError {
+                OtolithError(
+                    .data,
+                    "\(table.file.name), line \(line): \(cell.quoted) in \(table.name(column)) \(text)"
+                )
+            }
+            let bad = cells.filter {
+                $1.contains(where: \.isNumber)
+                    && $1.withBytes { Double(loose: $0, point: point) } == nil
+            }
+            if bad.count >= 3, bad.count * 10 > count {
+                throw problem(
+                    bad[0].0, bad[0].1,
+                    "is not a number. Write numbers plainly, like -1.5, or check \(flag("delimiter")) and \(flag("decimal"))."
+                )
+            }
+            if count == 0, counts.contains(where: { $0 > 2 }) {
+                throw OtolithError(
+                    .data,
+                    "\(table.file.name): \(table.name(column)) has no numbers. Export it again, or set \(flag("columns"))."
+                )
+            }
+            // 1,234 in a column where nothing else has a decimal mark.
+            let grouped = cells.first {
+                $1.utf8.count { $0 == .comma || $0 == .point } == 1
+                    && $1.withBytes {
+                        Double(loose: $0, point: point, grouped: false) == nil
+                            && Double(loose: $0, point: point) != nil
+                    }
+            }
+            if let (line, cell) = grouped, settings.decimal == nil,
+                !cells.contains(where: { $1.utf8.contains(point) })
+            {
+                throw problem(
+                    line, cell,
+                    "could have decimals or thousands. Set \(flag("decimal", "point|comma")).")
+            }
+        }
+    }
+}

@@ -1,0 +1,235 @@
+import OtolithCore
+
+/// Units come from the settings, else from the header, else from the logger's habits, and are
+/// checked against physics. Only a setting stands against clear evidence.
+extension Planner {
+    /// The gyroscope is studied until it has moved enough to judge, but not beyond this row.
+    private static var gyroscopeRows: Int { 500_000 }
+
+    /// Throws if the plan's accelerometer does not hold gravity.
+    func accelerometerUnit(_ plan: inout Plan) throws(OtolithError) -> (Unit, String) {
+        let accel = plan.lead.triplet
+        let window = Int(min(1e9 / max(plan.lead.clock.period ?? 1e7, 1), 2000))
+        let stated = accel.unit ?? plan.logger?.units[.accel]
+        let source = accel.unit != nil ? "the header" : "the rule of \(plan.logger?.name ?? "")"
+        let isPlain = plan.logger?.isPlain == true
+        guard
+            let size = GravitySize(
+                try plan.readings(of: .accel, limit: Self.surveyRows), window: window)
+        else {
+            if isPlain { return (settings.unit(of: .accel) ?? .metresPerSecond2, source) }
+            throw OtolithError(
+                .data,
+                "\(accel.description) hold no readings. Export the log again, or set \(flag("columns"))."
+            )
+        }
+        func reason(_ first: String, _ unit: Unit) -> String {
+            "\(first); a reading is typically \(size.inG(unit).fixed(2)) g long"
+        }
+        let seemsLinear = accel.isLinear && plan.parts.count == 1
+
+        if let unit = settings.unit(of: .accel) {
+            if size.inG(unit) < 0.5, !size.fits(unit), accel.rank >= 0, !isPlain,
+                seemsLinear || !Self.usualUnits.contains(where: size.fits)
+            {
+                throw gravityRemoved(accel)
+            }
+            if !size.fits(unit) { plan.notes.append(oddSize(accel, size, unit)) }
+            return (unit, reason("the accel_unit setting", unit))
+        }
+        if let stated, size.fits(stated) { return (stated, reason(source, stated)) }
+        let needsProof = stated != nil || seemsLinear
+        let units = Self.usualUnits + (size.isWhole && size.length > 40 ? [size.countUnit] : [])
+        if let unit = units.first(where: size.isClearly)
+            ?? Self.usualUnits.first(where: { !needsProof && size.fits($0) }),
+            !(seemsLinear && accel.unit != nil)
+        {
+            let against = stated.map { ", not \($0.name) as \(source) has it" } ?? ""
+            plan.notes.append(
+                "\(accel.table.file.name): by the size of gravity, the accelerometer is in \(unit.name)\(against). \(flag("accel_unit")) overrides."
+            )
+            return (unit, reason("the size of gravity", unit))
+        }
+        let unit = stated ?? .metresPerSecond2
+        if isPlain && !(size.isWhole && size.length > 200)
+            || (0.7...8).contains(size.inG(unit))
+                && (accel.unit != nil || unit == .metresPerSecond2 && size.inG(unit) < 3)
+                && !seemsLinear
+        {
+            plan.notes.append(oddSize(accel, size, unit))
+            return (unit, reason(stated == nil ? "no other unit fits" : source, unit))
+        }
+        if seemsLinear || size.inG(unit) < 0.7 { throw gravityRemoved(accel) }
+        throw OtolithError(
+            .data,
+            "\(accel.description) are typically \(size.length.fixed(1)) long, which is not gravity in any usual unit. If they are "
+                + "an accelerometer's, set its scale in \(flag("accel_unit", size.countUnit.name))."
+        )
+    }
+
+    private static var usualUnits: [Unit] { [.metresPerSecond2, .g, .milliG] }
+
+    private func oddSize(_ accel: Triplet, _ size: GravitySize, _ unit: Unit) -> String {
+        "\(accel.table.file.name): in \(unit.name) the accelerometer typically reads \(size.inG(unit).fixed(2)) g, "
+            + "and gravity does not stand out. Check \(flag("accel_unit"))."
+    }
+
+    private func gravityRemoved(_ accel: Triplet) -> OtolithError {
+        OtolithError(
+            .data,
+            "Gravity has been removed from \(accel.description), so tilt cannot be known. Record the "
+                + "acceleration with g, or give the gravity file too. If other columns hold gravity, or "
+                + "these do in an unusual unit, set \(flag("columns")) and \(flag("accel_unit")).")
+    }
+
+    func settleAccelerometer(_ plan: inout Plan, unit: Unit, reason: String) throws(OtolithError) {
+        let accel = plan.lead.triplet
+        let name = accel.table.file.name
+        guard let sign = settings.accelSign ?? (plan.logger?.sign ?? { _, _ in .up })(accel, unit)
+        else {
+            throw OtolithError(
+                .data,
+                "\(name) has one sign on iOS and the other on Android, and there is no Metadata.csv beside it. "
+                    + "Set \(flag("accel_sign", "up|down")): down for an iPhone, unless the app was set to standardise."
+            )
+        }
+        let why =
+            settings.accelSign != nil
+            ? "the accel_sign setting" : plan.logger.map { "the rule of \($0.name)" }
+        // Apple's readings are in g. Nothing in the numbers can reveal the sign.
+        if settings.accelSign == nil, sign == .down || why == nil && unit == .g {
+            plan.notes.append(
+                sign == .down
+                    ? "\(name): the accelerometer was taken to have Apple's sign. \(flag("accel_sign")) overrides."
+                    : "\(name): the axis that points up was taken to read +1 g. For Apple's sign, set \(flag("accel_sign", "down"))."
+            )
+        }
+        plan.find("accelerometer unit", unit.name, because: reason)
+        plan.find(
+            "accelerometer sign", "+1 g on the axis that points \(sign.rawValue)",
+            because: why ?? "all but Apple have it so")
+        for index in plan.parts.indices {
+            plan.parts[index].factor = sign == .up ? unit.factor : -unit.factor
+        }
+    }
+
+    /// The gyroscope is the plan's last part.
+    func settleGyroscope(_ plan: inout Plan) throws(OtolithError) {
+        let index = plan.parts.count - 1
+        let gyro = plan.parts[index].triplet
+        let (name, given) = (gyro.table.file.name, settings.unit(of: .gyro))
+        let stated = given ?? gyro.unit ?? plan.logger?.units[.gyro]
+        let (agreement, isAll) = try study(
+            plan, rows: stated == nil ? Self.gyroscopeRows : Self.surveyRows)
+        if agreement.isZero, isAll, agreement.liveliness > 1, plan.logger?.isPlain != true {
+            plan.parts.removeLast()
+            return plan.notes.append(
+                "\(name): the gyroscope reads zero throughout, and was left out.")
+        }
+        let source =
+            given != nil
+            ? "the gyro_unit setting"
+            : gyro.unit != nil ? "the header" : "the rule of \(plan.logger?.name ?? "")"
+        let evident = stated.map { Self.unit(overturning: $0, agreement) } ?? agreement.likelyUnit
+        guard let unit = given ?? evident ?? stated else { throw unknownGyroUnit(gyro, agreement) }
+        if unit != stated {
+            let against = stated.map { ", not \($0.name) as \(source) has it" } ?? ""
+            plan.notes.append(
+                "\(name): judging by its readings, the gyroscope is in \(unit.name)\(against). \(flag("gyro_unit")) overrides."
+            )
+        }
+        let check =
+            agreement.confirms(unit)
+            ? "it agrees with the accelerometer (correlation \(agreement.correlation.fixed(2)))"
+            : agreement.isStill
+                ? "it turns too little to check" : "the accelerometer does not confirm it"
+        plan.find(
+            "gyroscope unit", unit.name,
+            because: "\(unit == stated ? source : "its readings"); \(check)")
+        plan.parts[index].factor = unit.factor
+        if agreement.confirms(unit) {
+            for index in plan.parts.indices { plan.parts[index].clock.doubt = nil }
+        } else {
+            plan.unconfirmedGyroUnit = unit
+        }
+    }
+
+    /// Also says whether the whole log was read.
+    private func study(_ plan: Plan, rows: Int) throws(OtolithError) -> (Agreement, Bool) {
+        var agreement = Agreement()
+        let merger = plan.open()
+        for row in 1...rows {
+            guard let sample = try merger.next() else {
+                return (agreement, plan.lead.triplet.table.file.isHistoryComplete)
+            }
+            agreement.add(sample)
+            if row % 5000 == 0, agreement.blocks >= 50,
+                agreement.confirms(.radiansPerSecond) || agreement.confirms(.degreesPerSecond)
+            {
+                break
+            }
+        }
+        return (agreement, false)
+    }
+
+    /// Only a strong case overturns what the file says.
+    private static func unit(overturning stated: Unit, _ agreement: Agreement) -> Unit? {
+        if stated == .radiansPerSecond, agreement.isFarTooLarge { return .degreesPerSecond }
+        let isClear = agreement.blocks >= 10 && agreement.correlation > 0.8
+        return stated == .degreesPerSecond && isClear && agreement.confirms(.radiansPerSecond)
+            ? .radiansPerSecond : nil
+    }
+
+    private func unknownGyroUnit(_ gyro: Triplet, _ agreement: Agreement) -> OtolithError {
+        let counts = agreement.ratio(.degreesPerSecond)
+        let hint =
+            agreement.correlation > 0.7 && counts > 2
+            ? " The accelerometer suggests about deg/s/\(counts.fixed(0))." : ""
+        return OtolithError(
+            .data,
+            "\(gyro.description) have no unit, and the motion does not reveal one. Set \(flag("gyro_unit", "rad/s|deg/s")), "
+                + "or a scale such as deg/s/131 for raw counts.\(hint)")
+    }
+
+    /// The magnetometer is the plan's last part.
+    func settleMagnetometer(_ plan: inout Plan) throws(OtolithError) {
+        let index = plan.parts.count - 1
+        let mag = plan.parts[index].triplet
+        let name = mag.table.file.name
+        let size = try plan.readings(of: .mag, limit: Self.surveyRows / 10).map(\.length).filter {
+            $0 > 1e-30 && $0 < 1e30
+        }.quantile(0.5)
+        // The Earth's field is 22 to 67 µT.
+        func fits(_ unit: Unit) -> Bool {
+            size.map { (15...90).contains($0 * unit.factor) } ?? true
+        }
+        let habit = plan.logger?.units[.mag].flatMap {
+            plan.logger?.name != "ROS" || fits($0) ? $0 : nil
+        }
+        var (unit, reason) = (settings.unit(of: .mag), "the mag_unit setting")
+        if unit == nil {
+            (unit, reason) = (
+                mag.unit ?? habit,
+                mag.unit != nil ? "the header" : "the rule of \(plan.logger?.name ?? "")"
+            )
+        }
+        if let unit, let size, !fits(unit) {
+            plan.notes.append(
+                "\(name): the field is \((size * unit.factor).fixed(0)) µT, unlike the Earth's, so the heading may be wrong. "
+                    + "Calibrate the magnetometer, or check \(flag("mag_unit")).")
+        }
+        if unit == nil {
+            let usual = ["uT", "gauss", "T", "nT"].compactMap { Unit($0, of: .mag) }.first(
+                where: fits)
+            (unit, reason) = (
+                usual ?? Unit("an arbitrary unit, scaled to 50 µT", 50 / (size ?? 50)),
+                "the size of the field"
+            )
+            plan.notes.append(
+                "\(name): the magnetometer was taken to be in \(unit?.name ?? ""). \(flag("mag_unit")) overrides."
+            )
+        }
+        plan.find("magnetometer unit", unit?.name ?? "", because: reason)
+        plan.parts[index].factor = unit?.factor ?? 1
+    }
+}

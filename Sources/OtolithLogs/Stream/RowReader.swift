@@ -1,0 +1,162 @@
+import OtolithCore
+
+/// The readings on one line of a table.
+struct Row {
+    /// Stands for a time that is missing.
+    static var noTime: Int64 { .min }
+    /// Times stay within this either way, so that their differences cannot overflow.
+    static var timeLimit: Int64 { 1 << 62 - 1 }
+
+    var time: Int64
+    let line: Int
+    var accel, gravity, gyro, mag: Vector3?
+
+    @inline(__always)
+    subscript(quantity: Quantity) -> Vector3? {
+        get {
+            quantity == .accel ? accel : quantity == .gyro ? gyro : quantity == .mag ? mag : gravity
+        }
+        set {
+            switch quantity {
+            case .accel: accel = newValue
+            case .gyro: gyro = newValue
+            case .mag: mag = newValue
+            case .gravity, .time: gravity = newValue
+            }
+        }
+    }
+}
+
+/// Three columns, and how their numbers become a vector.
+struct Channel {
+    let quantity: Quantity
+    let factor: Double
+    let x, y, z: (column: Int, point: UInt8)
+
+    init(_ triplet: Triplet, as quantity: Quantity? = nil, factor: Double = 1) {
+        let places = triplet.columns.map { ($0, triplet.table.point(of: $0)) }
+        (self.quantity, self.factor) = (quantity ?? triplet.quantity, factor)
+        (x, y, z) = (places[0], places[1], places[2])
+    }
+}
+
+/// Parses a table's rows in the order of the file, and counts those that it cannot use.
+struct RowReader: ~Copyable {
+    private var lines: LineReader
+    private var cells = Cells()
+    private let dialect: Dialect
+    private let firstLine: Int
+    private let filters: [(column: Int, text: [UInt8])]
+    private let channels: [Channel]
+    private let clock: Clock.Source
+    /// A row needs this many cells, and may have no more than `width`.
+    private let needed: Int
+    private let width: Int
+    /// How many decimals the last needed cell always has, if it always has the same.
+    private let lastDecimals: Int?
+    private let keepsEmptyRows: Bool
+    private var count = 0
+    private var (skipped, damaged) = (LineTally(), LineTally())
+
+    init(_ table: Table, channels: [Channel], clock: Clock.Source, keepsEmptyRows: Bool) {
+        lines = LineReader(table.file)
+        (dialect, firstLine, width) = (table.head.dialect, table.firstLine, table.width)
+        filters = table.filters.map { ($0.column, Array($0.text.utf8)) }
+        (self.channels, self.clock, self.keepsEmptyRows) = (channels, clock, keepsEmptyRows)
+        let last =
+            (channels.flatMap { [$0.x.column, $0.y.column, $0.z.column] } + clock.columns).max()
+            ?? 0
+        needed = last + 1
+        let decimals = table.cells(last).dropLast().map { $0.withBytes(\.fractionLength) }
+        let usual = decimals.quantile(0.05)
+        lastDecimals = decimals.count >= 8 && usual == decimals.quantile(0.95) ? usual : nil
+    }
+
+    var notes: [String] {
+        [
+            skipped.note(lines.file, "skipped", "that held text, or too few or too many cells"),
+            damaged.note(lines.file, "read", "with a missing or unreadable value as NaN"),
+        ].compactMap { $0 }
+    }
+
+    @inline(__always)
+    mutating func next() throws(OtolithError) -> Row? {
+        while let line = try lines.next() {
+            let number = lines.number
+            guard number >= firstLine, !line.isComment else { continue }
+            cells.split(line, dialect)
+            if cells.isOpen { try splitQuotedLines() }
+            guard cells.width <= Cells.limit else {
+                throw Cells.tooMany(in: lines.file, line: number)
+            }
+            guard cells.count > 0, filters.isEmpty || passesFilters() else { continue }
+            if cells.width >= needed, cells.count <= width, lines.wasComplete || !isCutShort,
+                let row = parse(line: number)
+            {
+                count &+= 1
+                if keepsEmptyRows || row.accel != nil || row.gyro != nil || row.mag != nil
+                    || row.gravity != nil
+                {
+                    return row
+                }
+            } else {
+                skipped.add(line: number)
+            }
+        }
+        return nil
+    }
+
+    private mutating func splitQuotedLines() throws(OtolithError) {
+        cells.split(try lines.joinQuotedLines() ?? lines.current, dialect)
+    }
+
+    private func passesFilters() -> Bool {
+        for filter in filters where !cells[filter.column].elementsEqual(filter.text) {
+            return false
+        }
+        return true
+    }
+
+    /// For a last line without a line end.
+    private var isCutShort: Bool {
+        cells.width == needed && cells[needed - 1].fractionLength < lastDecimals ?? 0
+    }
+
+    /// Nil for a line that is no row of readings.
+    @inline(__always)
+    private mutating func parse(line: Int) -> Row? {
+        guard let time = clock.time(in: cells, row: count) else { return nil }
+        var row = Row(time: time, line: line)
+        var (numbers, isDamaged) = (0, false)
+        for channel in channels {
+            let (x, y, z) = (number(channel.x), number(channel.y), number(channel.z))
+            if let x, let y, let z {
+                row[channel.quantity] = Vector3(x, y, z) * channel.factor
+                numbers &+= 3
+            } else if !(cells[channel.x.column].isAbsent && cells[channel.y.column].isAbsent
+                && cells[channel.z.column].isAbsent)
+            {
+                row[channel.quantity] = Vector3(x ?? .nan, y ?? .nan, z ?? .nan) * channel.factor
+                numbers += x == nil && y == nil && z == nil ? 0 : 1
+                isDamaged = true
+            }
+        }
+        guard numbers > 0 || !isDamaged || (time != Row.noTime && clock.hasColumn)
+        else { return nil }
+        if isDamaged { damaged.add(line: line) }
+        return row
+    }
+
+    @inline(__always)
+    private func number(_ place: (column: Int, point: UInt8)) -> Double? {
+        let cell = cells[place.column]
+        return Numeral(cell, point: place.point)?.value ?? Double(loose: cell, point: place.point)
+    }
+}
+
+extension Bytes {
+    /// The length of what follows the decimal mark, with the mark.
+    fileprivate var fractionLength: Int {
+        lastIndex { $0 == .point || $0 == .comma }.map { count - $0 } ?? 0
+    }
+}

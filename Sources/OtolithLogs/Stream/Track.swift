@@ -1,0 +1,124 @@
+import OtolithCore
+
+/// A table's rows with their times mended, so that they never decrease.
+///
+///     a stamp or two out of order    0 1 3 2 4      ->  0 1 3 3 4
+///     one wild stamp                 0 1 900 3 4    ->  0 1 2 3 4
+///     a clock that wraps or resets   98 99 0 1      ->  98 99 100 101
+///     a coarse clock                 0 0 2 2 4 4    ->  0 1 2 3 4 5
+final class Track {
+    /// The longest run of rows with one stamp that is spread.
+    private static let runLimit = 8192
+
+    let file: InputFile
+    /// Nanoseconds between rows.
+    let period: Int64
+    private var rows: RowReader
+    private let isCoarse: Bool
+    private let isTimeOfDay: Bool
+    /// A step longer than this, either way, is looked into.
+    private let leap: Int64
+    private var ahead: Row?
+    private var last: Int64?
+    private var offset: Int64
+    private var run: [Row] = []
+    private var runIndex = 0
+    private var afterRun: Row?
+    private var (mended, restarts) = (LineTally(), LineTally())
+
+    /// `offset` is added to every time.
+    init(
+        _ table: Table, channels: [Channel], clock: Clock, keepsEmptyRows: Bool = false,
+        offset: Int64 = 0
+    ) {
+        rows = RowReader(
+            table, channels: channels, clock: clock.source, keepsEmptyRows: keepsEmptyRows)
+        (file, isCoarse, isTimeOfDay, self.offset) = (
+            table.file, clock.isCoarse, clock.isTimeOfDay, offset
+        )
+        period = Int64(min(max(clock.period ?? 1e7, 1), 1e14))
+        leap = 20 * period
+        if isCoarse { run.reserveCapacity(Self.runLimit) }
+    }
+
+    var notes: [String] {
+        rows.notes
+            + [
+                mended.note(file, "mended the time of", "where it was missing or out of order"),
+                restarts.note(file, "carried the time on at", "where the clock starts again"),
+            ].compactMap { $0 }
+    }
+
+    func next() throws(OtolithError) -> Row? {
+        guard isCoarse else { return try nextInOrder() }
+        if runIndex == run.count { try spreadRun() }
+        guard runIndex < run.count else { return nil }
+        runIndex += 1
+        return run[runIndex - 1]
+    }
+
+    private func nextInOrder() throws(OtolithError) -> Row? {
+        var next = ahead.take()
+        if next == nil { next = try rows.next() }
+        guard var row = next else { return nil }
+        let time = shifted(row.time)
+        if let time, let last, time >= last, time - last <= leap {
+            row.time = time
+        } else {
+            row.time = try mend(time, line: row.line)
+        }
+        last = row.time
+        return row
+    }
+
+    private func shifted(_ time: Int64) -> Int64? {
+        let (sum, overflow) = time.addingReportingOverflow(offset)
+        return time == Row.noTime || overflow || sum.magnitude > Row.timeLimit ? nil : sum
+    }
+
+    private func mend(_ time: Int64?, line: Int) throws(OtolithError) -> Int64 {
+        // A coarse clock may stamp only the first row of each packet.
+        if time == nil, isCoarse, let last { return last }
+        ahead = try rows.next()
+        let following = ahead.flatMap { shifted($0.time) }
+        guard let last else {
+            // Some loggers write a first row before their clock is set.
+            let hour: Int64 = 3_600_000_000_000
+            if let time, abs((following ?? time) - time) <= max(hour, leap) { return time }
+            mended.add(line: line)
+            return following.map { max($0 - period, -Row.timeLimit) } ?? 0
+        }
+        let resumed = following.flatMap { $0 >= last ? $0 : nil }
+        if let time, time > last {
+            guard let resumed, resumed < time - leap else { return time }
+        } else if let time, last - time > leap, resumed == nil {
+            let isMidnight =
+                isTimeOfDay && (ClockText.day / 2...ClockText.day).contains(last - time)
+            let next = min(isMidnight ? time + ClockText.day : last + period, Row.timeLimit)
+            offset = offset.addingReportingOverflow(next - time).partialValue
+            if !isMidnight { restarts.add(line: line) }
+            return next
+        }
+        mended.add(line: line)
+        return last + min(resumed.map { ($0 - last) / 2 } ?? 0, period)
+    }
+
+    private func spreadRun() throws(OtolithError) {
+        let isFirst = last == nil
+        run.removeAll(keepingCapacity: true)
+        runIndex = 0
+        if afterRun == nil { afterRun = try nextInOrder() }
+        guard let stamp = afterRun?.time else { return }
+        while let row = afterRun, row.time == stamp, run.count < Self.runLimit {
+            run.append(row)
+            afterRun = try nextInOrder()
+        }
+        let count = Int64(run.count)
+        let even = ((afterRun?.time ?? Row.timeLimit) - stamp) / count
+        // Before a gap, and at either end, the rows keep their usual pace.
+        let step = even > 2 * period || isFirst ? min(period, even) : even
+        let start =
+            isFirst && afterRun != nil && even <= leap ? stamp + (even - step) * count : stamp
+        for index in run.indices { run[index].time = start + Int64(index) * step }
+    }
+}

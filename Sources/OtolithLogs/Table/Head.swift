@@ -1,0 +1,127 @@
+import OtolithCore
+
+/// The first lines of a file, from which its form is worked out.
+struct Head {
+    struct Line {
+        let number: Int
+        let bytes: [UInt8]
+
+        var text: String { bytes.withUnsafeBufferPointer { $0.text } }
+    }
+
+    private static let lineLimit = 4000
+    private static let byteLimit = 1 << 18
+
+    let file: InputFile
+    /// Without the blank ones.
+    private(set) var lines: [Line] = []
+    let dialect: Dialect
+    let isUTF16: Bool
+
+    init(_ file: InputFile, settings: LogSettings) throws(OtolithError) {
+        var reader = LineReader(file)
+        var size = 0
+        while lines.count < Self.lineLimit, size < Self.byteLimit || lines.count < 32,
+            var line = try reader.next()
+        {
+            if lines.isEmpty { try Self.refuseBinary(line, in: file) }
+            let number = reader.number
+            if line.count(where: { $0 == .quote }) % 2 == 1 {
+                line = try reader.joinQuotedLines() ?? reader.current
+            }
+            guard line.contains(where: { !$0.isBlank && $0 != .comma && $0 != .semicolon })
+            else { continue }
+            lines.append(Line(number: number, bytes: Array(line)))
+            size += line.count
+        }
+        guard !lines.isEmpty else {
+            throw OtolithError(.data, "\(file.name) is empty. Export or record it again.")
+        }
+        self.file = file
+        isUTF16 = reader.isUTF16
+        dialect = Dialect.sniff(
+            lines.dropFirst(lines.count > 1 ? 1 : 0).suffix(60).map(\.bytes), settings: settings)
+        var cells = Cells()
+        for line in lines {
+            line.bytes.withUnsafeBufferPointer { cells.split($0, dialect) }
+            if cells.width > Cells.limit { throw Cells.tooMany(in: file, line: line.number) }
+        }
+    }
+
+    /// The cells up to the last that is not empty.
+    func cells(_ line: Line, delimiter: UInt8? = nil) -> [String] {
+        var dialect = dialect
+        var cells = Cells()
+        dialect.delimiter = delimiter ?? dialect.delimiter
+        return line.bytes.withUnsafeBufferPointer { bytes in
+            cells.split(bytes, dialect)
+            return (0..<cells.count).map { cells[$0].text }
+        }
+    }
+
+    /// How many of a line's cells are numbers; none for a comment.
+    func numbers(in line: Line) -> Int {
+        var cells = Cells()
+        return line.bytes.withUnsafeBufferPointer { bytes in
+            guard !bytes.isComment else { return 0 }
+            cells.split(bytes, dialect)
+            return (0..<cells.count).count { Double(loose: cells[$0], point: dialect.point) != nil }
+        }
+    }
+
+    /// A line's cells as the names of `width` columns. A header may be punctuated unlike its rows.
+    func names(_ line: Line, width: Int) -> [String] {
+        var bytes = line.bytes.drop { "#%/@ ".utf8.contains($0) }
+        // A whole list in quotes, as in: # Data format: "a,b,c"
+        if bytes.count(where: { $0 == .quote }) == 2, bytes.last == .quote,
+            let opening = bytes.firstIndex(of: .quote), bytes[..<opening].contains(.colon),
+            !bytes[..<opening].contains(dialect.delimiter) || dialect.delimiter == .space
+        {
+            bytes = bytes[(opening + 1)...].dropLast()
+        }
+        let bare = Line(number: line.number, bytes: Array(bytes))
+        var choices = [cells(bare)]
+        guard choices[0].count != width else { return choices[0] }
+        if dialect.delimiter == .space { choices.insert(Self.rejoin(choices[0]), at: 0) }
+        choices += Dialect.delimiters.map { cells(bare, delimiter: $0) }
+        let isSplit = choices[0].count >= 3 && dialect.delimiter != .space
+        if isSplit { return choices[0] }
+        return choices.first { width > 0 ? $0.count == width : $0.count >= 3 } ?? choices[0]
+    }
+
+    /// Puts back together names like "Accel X (g)" that were split at their spaces.
+    private static func rejoin(_ parts: [String]) -> [String] {
+        var names: [String] = []
+        for part in parts {
+            let last = names.last ?? ""
+            let isOpen = last.count { "([".contains($0) } > last.count { ")]".contains($0) }
+            let label = Label(last)
+            let lacksAxis =
+                label.axis == nil
+                && (label.sensor != nil || label.isSomethingElse || label.has(.linear))
+            if !names.isEmpty, isOpen || lacksAxis || part.hasPrefix("(") || part.hasPrefix("[") {
+                names[names.count - 1] += " " + part
+            } else {
+                names.append(part)
+            }
+        }
+        return names
+    }
+
+    private static func refuseBinary(_ line: Bytes, in file: InputFile) throws(OtolithError) {
+        let formats: [([UInt8], String, String)] = [
+            ([0x50, 0x4B, 3, 4], "a zip archive or a workbook", "Unpack it, or save it as CSV."),
+            ([0xD0, 0xCF, 0x11], "an Excel workbook", "Save it as CSV."),
+            ([0x8B, 8], "compressed with gzip", "Unpack it, or pipe zcat into the source -."),
+            ([0x89] + "MCAP".utf8, "an MCAP file", "Read it with otolith.read_mcap in Python."),
+            (Array("#ROSBAG".utf8), "a ROS 1 bag", "Export it with rostopic echo -p."),
+            (Array("SQLite format".utf8), "an SQLite database", "Export it as CSV."),
+            (Array("ULog\u{1}".utf8), "a PX4 log", "Convert it with ulog2csv."),
+            (Array("{\"".utf8), "JSON", "Export it as CSV."),
+            (Array("[{".utf8), "JSON", "Export it as CSV."),
+        ]
+        if let (_, kind, cure) = formats.first(where: { line.starts(with: $0.0) }) {
+            throw OtolithError(.data, "\(file.name) is \(kind), not a table of text. \(cure)")
+        }
+    }
+}

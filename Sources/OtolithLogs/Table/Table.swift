@@ -1,0 +1,125 @@
+import OtolithCore
+
+/// Rows of a file that have the same columns. Most files hold one table; a file that has each
+/// sensor on rows of its own holds several.
+struct Table {
+    /// A row belongs to the table only if this cell has this text.
+    struct Filter: Equatable {
+        let column: Int
+        let text: String
+    }
+
+    /// How many rows are kept to study.
+    static let sampleSize = 300
+
+    let head: Head
+    /// Empty for a file without a header.
+    private(set) var names: [String]
+    private(set) var labels: [Label]
+    /// The lines above the rows.
+    let preamble: [String]
+    let firstLine: Int
+    private(set) var filters: [Filter] = []
+    private(set) var rows: [(line: Int, cells: [String])] = []
+    /// Names the sensor of columns that are called only x, y and z.
+    private(set) var title: Label
+    /// What a user should hear about how the table was made out.
+    var notes: [String] = []
+
+    var file: InputFile { head.file }
+
+    /// The number of cells in an ordinary row, or of names if that is more.
+    private(set) var width = 0
+
+    /// `start` is the index of the first row among the head's lines.
+    init(_ head: Head, names: [String], start: Int, filter: Filter? = nil) {
+        (self.head, self.names, labels) = (head, names, names.map(Label.init))
+        preamble = head.lines.prefix(min(start, 200)).map(\.text)
+        firstLine =
+            start < head.lines.count ? head.lines[start].number : (head.lines.last?.number ?? 0) + 1
+        let base = head.file.path.split(separator: "/").last ?? ""
+        title = Label(String(base[..<(base.lastIndex(of: ".") ?? base.endIndex)]))
+        filters = filter.map { [$0] } ?? []
+        gatherRows()
+    }
+
+    func narrowed(to filter: Filter, asTitle: Bool = false) -> Table {
+        var table = self
+        table.filters.append(filter)
+        if asTitle { table.title = Label(filter.text) }
+        table.gatherRows()
+        return table
+    }
+
+    mutating func rename(_ names: [String]) {
+        (self.names, labels, width) = (names, names.map(Label.init), max(width, names.count))
+    }
+
+    func cells(_ column: Int) -> [String] {
+        rows.map { column < $0.cells.count ? $0.cells[column] : "" }
+    }
+
+    /// The column's numbers, leaving out its other cells.
+    func numbers(_ column: Int) -> [Double] {
+        let point = point(of: column)
+        return cells(column).compactMap { $0.withBytes { Double(loose: $0, point: point) } }
+    }
+
+    func name(_ column: Int) -> String {
+        column < names.count && !names[column].isEmpty
+            ? names[column].quoted : "column \(column + 1)"
+    }
+
+    /// A column by its name, in any case, or by its number from 1.
+    func column(_ name: String, option: String) throws(OtolithError) -> Int {
+        if let found = names.firstIndex(where: { $0.lowercased() == name.lowercased() }) {
+            return found
+        }
+        if let number = Int(name), number >= 1, number <= width { return number - 1 }
+        throw OtolithError(
+            .data,
+            "\(file.name) has no column \(name.quoted); it has \(columnList). Correct \(flag(option))."
+        )
+    }
+
+    var columnList: String {
+        guard !names.isEmpty else { return "\(width) columns without names" }
+        return names.indices.prefix(16).map(name).joined(separator: ", ")
+            + (names.count > 16 ? ", ..." : "")
+    }
+
+    /// The column's decimal mark. Some apps write times with a point and readings with a comma.
+    func point(of column: Int) -> UInt8 {
+        let usual = head.dialect.point
+        let other: UInt8 = usual == .point ? .comma : .point
+        let cells = cells(column)
+        guard cells.contains(where: { $0.utf8.contains(other) }) else { return usual }
+        func count(_ point: UInt8) -> Int {
+            cells.count { $0.withBytes { Double(loose: $0, point: point) } != nil }
+        }
+        return count(other) > count(usual) ? other : usual
+    }
+
+    private mutating func gatherRows() {
+        rows = []
+        for line in head.lines where line.number >= firstLine && rows.count < Self.sampleSize {
+            guard !line.bytes.withUnsafeBufferPointer({ $0.isComment }) else { continue }
+            let cells = head.cells(line)
+            if filters.allSatisfy({ $0.column < cells.count && cells[$0.column] == $0.text }) {
+                rows.append((line.number, cells))
+            }
+        }
+        width = max(names.count, rows.map(\.cells.count).quantile(0.9) ?? 0)
+    }
+}
+
+/// A setting as all three languages and the command line know it: "gyro_unit (--gyro-unit)".
+func flag(_ name: String, _ example: String? = nil) -> String {
+    "\(name) (--\(String(name.map { $0 == "_" ? "-" : $0 }))\(example.map { " " + $0 } ?? ""))"
+}
+
+extension Array where Element: Comparable {
+    func quantile(_ share: Double) -> Element? {
+        isEmpty ? nil : sorted()[Int((Double(count - 1) * share).rounded())]
+    }
+}
