@@ -1,0 +1,46 @@
+import OtolithLogs
+
+/// The samples of a recording or of another logger's files, read one at a time in Otolith's units.
+///
+/// One thread at a time may read; any thread may cancel.
+public final class Log: @unchecked Sendable {
+    private let reader: any InputReader
+
+    /// `source` is files, a folder, `-` for standard input, or `demo` for one round of it.
+    public init(_ source: Monitor.Source, settings: LogSettings = LogSettings())
+        throws(OtolithError)
+    {
+        switch source.kind {
+        case .files(let paths): reader = try LogReader(paths: paths, settings: settings)
+        case .demo: reader = DemoReader(repeats: false)
+        case .sensor, .push:
+            throw OtolithError(
+                .invalid,
+                "Only a log can be read. Give its path; record a sensor first, with otolith record."
+            )
+        }
+    }
+
+    /// What was guessed, skipped or mended, one sentence each. Complete after the last sample.
+    public var notes: [String] { files?.notes ?? [] }
+
+    /// The next sample; nil after the last. Times never decrease.
+    public func next() throws(OtolithError) -> Sample? {
+        while true {
+            switch reader.next() {
+            case .sample(let sample): return sample
+            case .end(let error?): throw error
+            case .end(nil): return nil
+            default: break
+            }
+        }
+    }
+
+    /// Ends the log early, even while `next()` waits for a pipe.
+    public func cancel() { files?.cancel() }
+
+    /// Nil for the demo.
+    package var files: LogReader? { reader as? LogReader }
+
+    package func nextInput() -> SourceInput { reader.next() }
+}

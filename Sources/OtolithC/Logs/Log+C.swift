@@ -1,0 +1,88 @@
+import Otolith
+import OtolithHeader
+import OtolithSystem
+
+/// What stands behind an `otolith_log`. C lets any thread read.
+private final class SharedLog {
+    let log: Log
+    private let lock = Lock()
+
+    init(_ log: Log) { self.log = log }
+
+    static func using<Value>(_ handle: OpaquePointer?, _ body: (Log) throws -> Value) throws
+        -> Value
+    {
+        let shared: SharedLog = try Handles.object(handle, "log")
+        return try shared.lock.withLock { try body(shared.log) }
+    }
+}
+
+@_cdecl("otolith_log_create") @implementation
+public func otolith_log_create(
+    _ source: UnsafePointer<CChar>?, _ config: OpaquePointer?,
+    _ log: UnsafeMutablePointer<OpaquePointer?>?
+) -> Int32 {
+    reporting {
+        try Handles.create(log) {
+            let (configuration, words) = try Config.read(config, source: source)
+            return SharedLog(try Log(Monitor.Source(words), settings: configuration.log))
+        }
+    }
+}
+
+@_cdecl("otolith_log_destroy") @implementation
+public func otolith_log_destroy(_ log: OpaquePointer?) {
+    Handles.remove(log, as: SharedLog.self)?.log.cancel()
+}
+
+@_cdecl("otolith_log_read") @implementation
+public func otolith_log_read(
+    _ log: OpaquePointer?, _ capacity: Int, _ times: UnsafeMutablePointer<Int64>?,
+    _ accel: UnsafeMutablePointer<Double>?, _ gyro: UnsafeMutablePointer<Double>?,
+    _ mag: UnsafeMutablePointer<Double>?
+) -> Int64 {
+    reporting {
+        let times = try required(times, "times")
+        guard (1...Int.max / 24).contains(capacity) else {
+            throw OtolithError(
+                .invalid,
+                "The capacity is \(UInt(bitPattern: capacity)). Give the number of samples that fit."
+            )
+        }
+        return try SharedLog.using(log) { log in
+            var count = 0
+            do {
+                while count < capacity, let sample = try log.next() {
+                    times[count] = sample.time
+                    store(sample.accel, in: accel, row: count)
+                    store(sample.gyro, in: gyro, row: count)
+                    store(sample.mag, in: mag, row: count)
+                    count += 1
+                }
+            } catch {
+                // The log repeats its error at the next read.
+                if count == 0 { throw error }
+            }
+            return Int64(count)
+        }
+    }
+}
+
+@_cdecl("otolith_log_get_notes") @implementation
+public func otolith_log_get_notes(
+    _ log: OpaquePointer?, _ buffer: UnsafeMutablePointer<CChar>?, _ size: Int
+) -> Int32 {
+    reporting {
+        let text = try SharedLog.using(log) { $0.notes.map { $0 + "\n" }.joined() }
+        return Int32(
+            clamping: size == 0
+                ? text.utf8.count : copy(text, to: try required(buffer, "buffer"), size: size))
+    }
+}
+
+@inline(__always)
+private func store(_ reading: Vector3?, in array: UnsafeMutablePointer<Double>?, row: Int) {
+    guard let cells = array?.advanced(by: 3 * row) else { return }
+    let reading = reading ?? Vector3(.nan, .nan, .nan)
+    (cells[0], cells[1], cells[2]) = (reading.x, reading.y, reading.z)
+}

@@ -1,0 +1,75 @@
+import Otolith
+
+extension Command {
+    static let fuse = Command(
+        name: "fuse", operands: "[SOURCE]",
+        summary: "Print attitude and gravity for every sample, as CSV",
+        options: [
+            Option(name: "json", help: "print JSON Lines in place of CSV"),
+            Option(name: "smooth", help: "use the whole log for every row, which is more accurate"),
+            Option(name: "frame", value: "FRAME", help: "the earth's axes: enu, ned or nwu [enu]"),
+            Option(name: "euler", help: "add roll, pitch and yaw, in degrees"),
+            Session.duration,
+            Option(name: "realtime", help: "replay files, or the demo, at their own pace"),
+        ] + logOptions
+    ) { arguments in
+        let table = try MotionTable(arguments)
+        defer { table.flush() }
+        let configuration = arguments.configuration
+        let isPaced = arguments.has("device-motion-rate")
+        if try Replay.suits(arguments), !isPaced, configuration.record == nil {
+            return try fuseLog(Replay(arguments), smooth: arguments.has("smooth"), into: table)
+        }
+        guard !arguments.has("smooth") else {
+            throw OtolithError(
+                .invalid,
+                "--smooth needs a whole log at once. Record the sensor with otolith record, and fuse that file "
+                    + "without --realtime, --record or --device-motion-rate.")
+        }
+        try fuseLive(arguments, everySample: !isPaced, into: table)
+    }
+}
+
+private func fuseLog(_ replay: Replay, smooth: Bool, into table: MotionTable) throws(OtolithError) {
+    var fusion = Fusion()
+    var info = SourceInfo(summary: "")
+    var samples: [Sample] = []
+    replay.log.files?.beforeWaiting(table.flush)
+    try replay.run(prints: !smooth) { input in
+        switch input {
+        case .sample(let sample) where smooth: samples.append(sample)
+        case .sample(let sample):
+            fusion.update(sample)
+            table.add(fusion.motion)
+        case .reconfigured(let new):
+            // As the monitor does, so that a recording gives the rows of its live run.
+            if new.accelRange != info.accelRange || new.gyroRange != info.gyroRange {
+                fusion = Fusion(accelRange: new.accelRange, gyroRange: new.gyroRange)
+            }
+            info = new
+        default: break
+        }
+    }
+    if smooth { Fusion.smooth(samples).forEach(table.add) }
+    table.flush()
+    replay.printNotes()
+}
+
+private func fuseLive(_ arguments: Arguments, everySample: Bool, into table: MotionTable) throws {
+    var configuration = arguments.configuration
+    if everySample { configuration.deviceMotionRate = 1e6 }
+    var lost: UInt64 = 0
+    try Session.run(arguments, configuration: configuration, kinds: .deviceMotion) { event in
+        if event.kind == .deviceMotion {
+            lost += event.lost
+            table.origin = event.time &- event.elapsed
+            table.add(event.state.deviceMotion)
+            table.flush()
+        } else if [.stalled, .ended].contains(event.state.status) {
+            Console.warn(event.text)
+        }
+    }
+    if lost > 0 {
+        Console.warn("\(lost) rows were dropped, because the output was read too slowly.")
+    }
+}

@@ -1,0 +1,83 @@
+import Otolith
+import OtolithLogs
+
+/// Prints motions as CSV or as JSON Lines, with the same names in both.
+final class MotionTable {
+    /// The time of the first sample.
+    var origin: Int64?
+
+    private let isJSON: Bool
+    private let hasEuler: Bool
+    private let frame: Frame
+    private let names: [String]
+    /// What precedes each value of a row.
+    private let leads: [String]
+
+    init(_ arguments: Arguments) throws(OtolithError) {
+        let word = arguments["frame"] ?? "enu"
+        let frames: [String: Frame] = ["enu": .enu, "ned": .ned, "nwu": .nwu]
+        guard let frame = frames[word.lowercased()] else {
+            throw OtolithError(.invalid, "--frame must be one of enu, ned, nwu, not \"\(word)\".")
+        }
+        (self.frame, isJSON, hasEuler) = (frame, arguments.has("json"), arguments.has("euler"))
+        let vectors = ["gravity", "user_acceleration", "rotation_rate"].flatMap { name in
+            ["x", "y", "z"].map { "\(name)_\($0)" }
+        }
+        names =
+            ["t", "qw", "qx", "qy", "qz"] + vectors + ["heading", "tilt_error", "flags"]
+            + (hasEuler ? ["roll", "pitch", "yaw"] : [])
+        leads = names.map { $0 == "t" ? "{\"t\":" : ",\"\($0)\":" }
+    }
+
+    // A class checks every access to its properties, which would cost as much as the digits.
+    @exclusivity(unchecked) private var text = TextBuffer()
+    @exclusivity(unchecked) private var column = 0
+    private var needsHeader = true
+
+    func add(_ motion: Motion) {
+        if needsHeader, !isJSON { text.append(names.joined(separator: ",") + "\n") }
+        (needsHeader, column, origin) = (false, 0, origin ?? motion.time)
+        let attitude = motion.attitude.converted(to: frame)
+        startCell()
+        text.append(motion.time &- (origin ?? 0), decimals: 9)
+        add(attitude.w)
+        add(Vector3(attitude.x, attitude.y, attitude.z))
+        add(motion.gravity)
+        add(motion.userAcceleration)
+        add(motion.rotationRate)
+        add(motion.heading, decimals: 4)
+        add(motion.tiltError, decimals: 4)
+        add(Double(motion.flags.rawValue), decimals: 0)
+        if hasEuler {
+            let angles = attitude.eulerAngles
+            add(Vector3(angles.roll, angles.pitch, angles.yaw), decimals: 4)
+        }
+        text.append(isJSON ? "}\n" : "\n")
+        if text.count >= 1 << 16 { flush() }
+    }
+
+    func flush() {
+        Console.write(UnsafeRawBufferPointer(text.bytes))
+        text.removeAll()
+    }
+
+    private func add(_ vector: Vector3, decimals: Int = 8) {
+        add(vector.x, decimals: decimals)
+        add(vector.y, decimals: decimals)
+        add(vector.z, decimals: decimals)
+    }
+
+    private func add(_ value: Double, decimals: Int = 8) {
+        startCell()
+        text.append(value, decimals: decimals)
+    }
+
+    private func startCell() {
+        if isJSON {
+            text.append(leads[column])
+        } else if column > 0 {
+            text.append(UInt8(ascii: ","))
+        }
+        column += 1
+    }
+}

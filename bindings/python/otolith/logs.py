@@ -1,0 +1,97 @@
+"""Reads recordings and other loggers' files into arrays."""
+
+import ctypes
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._config import Setting, Source, config
+from ._native import Handle, checked, decode, function
+
+__all__ = ["Log", "LogWarning", "read"]
+
+Array = NDArray[np.float64]
+
+_create = checked("log_create", ctypes.c_char_p, Handle, ctypes.POINTER(Handle))
+_destroy = function("log_destroy", None, Handle)
+_read = checked("log_read", Handle, ctypes.c_size_t, *[ctypes.c_void_p] * 4, result=ctypes.c_int64)
+_get_notes = checked("log_get_notes", Handle, ctypes.c_char_p, ctypes.c_size_t)
+
+
+class LogWarning(UserWarning):
+    """Something in a log was guessed, skipped or mended."""
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """One row for each sample, as `fuse` takes them. NaN stands where a sensor has no reading."""
+
+    t: Array
+    """Seconds since the first sample."""
+    accel: Array
+    """N x 3, in m/s², with +9.81 on the axis that points up."""
+    gyro: Array | None = None
+    """N x 3, in rad/s."""
+    mag: Array | None = None
+    """N x 3, in µT."""
+    start: int = 0
+    """The first sample's time on the log's own clock, in nanoseconds."""
+    notes: tuple[str, ...] = ()
+    """What was guessed, skipped or mended."""
+
+    def __len__(self) -> int:
+        return len(self.t)
+
+
+def read(source: Source, **settings: Setting) -> Log:
+    """Reads a file, a list of files, a folder, "-" for standard input, or "demo".
+
+    Columns, units and times are inferred. Settings such as `rate=50` and `gyro_unit="deg/s"`
+    override that. Each of the log's notes is also a `LogWarning`.
+    """
+    handle = Handle()
+    with config(source, settings) as configuration:
+        _create(None, configuration, ctypes.byref(handle))
+    # On a thread, so that Ctrl-C is heard while a pipe is silent. Destroying the log ends the read.
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            log = pool.submit(_read_all, handle).result()
+        finally:
+            _destroy(handle)
+    for note in log.notes:
+        warnings.warn(note, LogWarning, stacklevel=2)
+    return log
+
+
+def _read_all(handle: Handle) -> Log:
+    times = np.empty(0, np.int64)
+    accel, gyro, mag = sensors = [np.empty((0, 3)) for _ in range(3)]
+    arrays: list[NDArray[np.int64] | Array] = [times, *sensors]
+
+    def resize(rows: int) -> None:
+        for array in arrays:
+            array.resize((rows, *array.shape[1:]), refcheck=False)
+
+    count = 0
+    while count == len(times):
+        resize(count + max(count // 4, 1 << 14))
+        count += _read(handle, len(times) - count, *(array[count:].ctypes.data for array in arrays))
+    # A short read ends the log, and one more raises the error that may have ended it.
+    _read(handle, 1, *(array[count:].ctypes.data for array in arrays))
+    resize(count)
+
+    start = int(times[0]) if count else 0
+    return Log((times - start) / 1e9, accel, _present(gyro), _present(mag), start, _notes(handle))
+
+
+def _present(readings: Array) -> Array | None:
+    return None if np.isnan(readings[:1]).all() and np.isnan(readings).all() else readings
+
+
+def _notes(handle: Handle) -> tuple[str, ...]:
+    buffer = ctypes.create_string_buffer(_get_notes(handle, None, 0) + 1)
+    _get_notes(handle, buffer, len(buffer))
+    return tuple(decode(buffer.value).split("\n")[:-1])
