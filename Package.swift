@@ -7,6 +7,10 @@ let system: [Target.Dependency] = ["OtolithCore", "OtolithSystem"]
 let parts = system + ["OtolithStreams", "OtolithIIO", "OtolithLogs"]
 let library = parts + ["Otolith"]
 
+let examples: [Target] = ["TabletMode", "WatchTilt"].map {
+    .executableTarget(name: $0, dependencies: library, path: "bindings/swift/\($0)")
+}
+
 let package = Package(
     name: "Otolith",
     products: [
@@ -16,7 +20,7 @@ let package = Package(
         .library(name: "OtolithC", type: .dynamic, targets: ["OtolithC"]),
         .executable(name: "otolith-cli", targets: ["OtolithCLI"]),
     ],
-    targets: [
+    targets: examples + [
         .target(name: "OtolithStreams"),
         .target(name: "OtolithStreamsAsync", dependencies: ["OtolithStreams"]),
         .target(name: "OtolithShims"),
@@ -32,9 +36,6 @@ let package = Package(
         .target(name: "OtolithHeader"),
         .target(name: "OtolithC", dependencies: library + ["OtolithHeader", "OtolithShims"]),
         .executableTarget(name: "OtolithCLI", dependencies: library),
-
-        .executableTarget(
-            name: "WatchTilt", dependencies: library, path: "bindings/swift/WatchTilt"),
 
         .testTarget(name: "OtolithStreamsTests", dependencies: ["OtolithStreams"]),
         .testTarget(

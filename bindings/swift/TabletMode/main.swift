@@ -1,0 +1,11 @@
+// Says when a convertible's keyboard should be off. Usage: TabletMode [SOURCE]
+import Otolith
+
+let monitor = try Monitor(Monitor.Source(Array(CommandLine.arguments.dropFirst())))
+let subscription = monitor.$hinge
+    .filter { $0.posture != .unknown }
+    .map { $0.posture == .laptop }
+    .removeDuplicates()
+    .sink { print($0 ? "keyboard on" : "keyboard off") }
+try monitor.start()
+try monitor.wait()
