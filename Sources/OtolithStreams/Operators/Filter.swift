@@ -170,3 +170,51 @@ extension Publishers {
         }
     }
 }
+
+// As in Combine, neighbouring filters become one.
+extension Publishers.Filter {
+    @inlinable public func filter(_ next: @escaping (Output) -> Bool) -> Publishers.Filter<Upstream>
+    {
+        .init(upstream: upstream) { [isIncluded] in isIncluded($0) && next($0) }
+    }
+
+    public func tryFilter(_ next: @escaping (Output) throws -> Bool)
+        -> Publishers.TryFilter<Upstream>
+    {
+        .init(upstream: upstream) { [isIncluded] in try isIncluded($0) && next($0) }
+    }
+}
+
+extension Publishers.TryFilter {
+    public func filter(_ next: @escaping (Output) -> Bool) -> Publishers.TryFilter<Upstream> {
+        tryFilter(next)
+    }
+
+    public func tryFilter(_ next: @escaping (Output) throws -> Bool)
+        -> Publishers.TryFilter<Upstream>
+    {
+        .init(upstream: upstream) { [isIncluded] in try isIncluded($0) && next($0) }
+    }
+}
+
+extension Publishers.CompactMap {
+    @inlinable public func compactMap<T>(_ next: @escaping (Output) -> T?)
+        -> Publishers.CompactMap<Upstream, T>
+    {
+        .init(upstream: upstream) { [transform] in transform($0).flatMap(next) }
+    }
+
+    @inlinable public func map<T>(_ next: @escaping (Output) -> T)
+        -> Publishers.CompactMap<Upstream, T>
+    {
+        .init(upstream: upstream) { [transform] in transform($0).map(next) }
+    }
+}
+
+extension Publishers.TryCompactMap {
+    public func compactMap<T>(_ next: @escaping (Output) throws -> T?)
+        -> Publishers.TryCompactMap<Upstream, T>
+    {
+        .init(upstream: upstream) { [transform] in try transform($0).flatMap(next) }
+    }
+}

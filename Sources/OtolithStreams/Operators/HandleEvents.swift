@@ -93,7 +93,7 @@ where Downstream.Input == Upstream.Output, Downstream.Failure == Upstream.Failur
     }
 
     @usableFromInline override func request(_ demand: Subscribers.Demand) {
-        if isLive { onRequest?(demand) }
+        if isLive, demand > 0 { onRequest?(demand) }
         super.request(demand)
     }
 

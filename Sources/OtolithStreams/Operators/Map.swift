@@ -140,3 +140,26 @@ extension Publishers {
         }
     }
 }
+
+// As in Combine, neighbouring maps become one.
+extension Publishers.Map {
+    @inlinable public func map<T>(_ next: @escaping (Output) -> T) -> Publishers.Map<Upstream, T> {
+        .init(upstream: upstream) { [transform] in next(transform($0)) }
+    }
+
+    public func tryMap<T>(_ next: @escaping (Output) throws -> T) -> Publishers.TryMap<Upstream, T>
+    {
+        .init(upstream: upstream) { [transform] in try next(transform($0)) }
+    }
+}
+
+extension Publishers.TryMap {
+    public func map<T>(_ next: @escaping (Output) -> T) -> Publishers.TryMap<Upstream, T> {
+        tryMap(next)
+    }
+
+    public func tryMap<T>(_ next: @escaping (Output) throws -> T) -> Publishers.TryMap<Upstream, T>
+    {
+        .init(upstream: upstream) { [transform] in try next(transform($0)) }
+    }
+}

@@ -30,18 +30,22 @@
 
 extension Outlet {
     /// Subscribes closures to `upstream` until it completes or the outlet ends.
+    /// `prepare` sees the link, and its key for `forget`, before upstream does.
     @inlinable func listen<P: Publisher>(
-        to upstream: P, start: @escaping (Link) -> Void,
+        to upstream: P, prepare: (Link, _ key: Int) -> Void = { _, _ in },
+        start: @escaping (Link) -> Void = { _ in },
         value: @escaping (Link, P.Output) -> Subscribers.Demand,
         completion: @escaping (Subscribers.Completion<P.Failure>) -> Void
     ) {
         var key: Int?
         let inlet = Inlet<P.Output, P.Failure>(description, start: start, value: value) {
-            if let key { self.forget(key) }
+            self.forget(key)
             completion($0)
         }
         key = adopt(inlet)
-        if key != nil { upstream.feed(inlet) }
+        guard let key else { return }
+        prepare(inlet, key)
+        upstream.feed(inlet)
     }
 
     /// Opens the outlet when `upstream` answers, and then asks it for everything.
@@ -77,14 +81,36 @@ extension Outlet {
     /// asked for one value at a time, so the backlog holds at most one from each.
     @inlinable func funnel<P: Publisher>(_ source: P, finished: @escaping () -> Void)
     where P.Output == Value, P.Failure == Downstream.Failure {
-        listen(to: source) { link in
-            if !link.isUnlimited {
+        listen(
+            to: source,
+            start: { link in
+                guard !link.isUnlimited else { return }
                 link.request(self.spareDemand == .unlimited ? .unlimited : .max(1))
-            }
-        } value: { link, value in
-            self.emit(from: link, { value }) == nil || link.isUnlimited ? .none : .max(1)
-        } completion: { completion in
-            if case .finished = completion { finished() } else { self.abort(completion) }
-        }
+            },
+            value: { link, value in
+                self.emit(from: link, { value }) == nil || link.isUnlimited ? .none : .max(1)
+            }, completion: { self.end($0, ifFinished: finished) })
+    }
+
+    /// Fails at once on a failure, and leaves a finish to the operator.
+    @usableFromInline func end(_ completion: Completion, ifFinished finished: () -> Void) {
+        if case .finished = completion { finished() } else { abort(completion) }
+    }
+}
+
+/// Gives a subscription and then `completion`, unless the subscription is cancelled on arrival.
+func completeAtOnce<Failure>(
+    _ completion: Subscribers.Completion<Failure>, start: (any Subscription) -> Void,
+    complete: (Subscribers.Completion<Failure>) -> Void
+) {
+    let link = Link("Empty")
+    link.attach(Subscriptions.empty)
+    start(link)
+    if link.complete() { complete(completion) }
+}
+
+extension Subscriber {
+    func receiveOnly(_ completion: Subscribers.Completion<Failure>) {
+        completeAtOnce(completion, start: receive(subscription:), complete: receive(completion:))
     }
 }

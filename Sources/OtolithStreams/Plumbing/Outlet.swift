@@ -9,7 +9,11 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     @usableFromInline package typealias Completion = Subscribers.Completion<Downstream.Failure>
 
     /// What becomes of a value for which there is no demand.
-    @usableFromInline package enum Surplus { case hold, drop }
+    @usableFromInline package enum Surplus {
+        case hold, drop
+        /// Send it anyway: the operator forwards demand, so upstream answers for it.
+        case pass
+    }
 
     @usableFromInline struct Hooks {
         var request: ((Subscribers.Demand) -> Void)?
@@ -24,8 +28,8 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     @exclusivity(unchecked) @usableFromInline var demand = Subscribers.Demand.none
     @exclusivity(unchecked) @usableFromInline var backlog = Queue<(value: Value, source: Link?)>()
     @exclusivity(unchecked) @usableFromInline var ending: Completion?
-    /// The thread that is inside the subscriber.
-    @exclusivity(unchecked) @usableFromInline var deliverer: UInt?
+    /// The thread that is inside the subscriber. Until `open`, it is one that does not exist.
+    @exclusivity(unchecked) @usableFromInline var deliverer: UInt? = 0
     private var hooks = Hooks()
     private var feeders: [Int: any Cancellable] = [:]
     private var lastKey = 0
@@ -45,9 +49,17 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
         lock.withLock { downstream == nil ? .none : demand - backlog.count }
     }
 
+    /// How many held values nobody has asked for. Read it under the lock.
+    @inlinable var surplusCount: Int { max(0, backlog.count - (demand.max ?? .max)) }
+
     /// Hands the subscriber its subscription.
     @usableFromInline package func open() {
-        lock.withLock { downstream }?.receive(subscription: self)
+        lock.withLock {
+            deliverer = currentThread()
+            return downstream
+        }?.receive(subscription: self)
+        lock.withLock { deliverer = nil }
+        drain()
     }
 
     /// Calls `hook` after each request has been served from the backlog.
@@ -73,7 +85,16 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
         return key
     }
 
-    @usableFromInline func forget(_ key: Int) { lock.replace { feeders.removeValue(forKey: key) } }
+    /// Takes what `release` returns out of an operator's state when the outlet ends. An operator
+    /// that keeps its links needs this, because their closures keep the operator.
+    func onEnd(release: @escaping () -> Any?) {
+        adopt(AnyCancellable { self.lock.replace(release) })
+    }
+
+    /// Lets go of a feeder that has ended.
+    @usableFromInline func forget(_ key: Int?) {
+        lock.replace { key.flatMap { feeders.removeValue(forKey: $0) } }
+    }
 
     /// The upstream links, oldest first.
     @usableFromInline var links: [Link] {
@@ -97,8 +118,9 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
             return nil
         }
         let (thread, outer) = (currentThread(), deliverer)
-        guard demand > 0, backlog.isEmpty, outer == nil || outer == thread else {
-            if surplus == .hold || demand > backlog.count { backlog.append((value, source)) }
+        guard demand > 0 || surplus == .pass, backlog.isEmpty, outer == nil || outer == thread
+        else {
+            if surplus != .drop || demand > backlog.count { backlog.append((value, source)) }
             lock.unlock()
             return nil
         }

@@ -39,12 +39,13 @@ final class Relay<Input, Failure: Error, Downstream: Subscriber>: Link, Subscrib
         case .skip:
             return .max(1)
         case .last(let output):
-            if isLive { _ = downstream.receive(output) }
+            let more = isLive ? downstream.receive(output) : .none
             if stop() { downstream.receive(completion: .finished) }
+            return more
         case .end(let completion):
             if stop() { downstream.receive(completion: completion) }
+            return .none
         }
-        return .none
     }
 
     @inlinable func receive(completion: Subscribers.Completion<Failure>) {

@@ -179,11 +179,7 @@ import Synchronization
             if let completion = lock.withLock({ self.completion }) { member.end(with: completion) }
             return
         }
-        // A subscription that is cancelled on arrival must not be followed by the completion.
-        let late = Link("Empty")
-        late.attach(Subscriptions.empty)
-        start(late)
-        if late.complete() { complete(completion) }
+        completeAtOnce(completion, start: start, complete: complete)
     }
 
     @usableFromInline func complete(_ completion: Subscribers.Completion<Failure>) {

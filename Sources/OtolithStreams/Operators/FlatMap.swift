@@ -1,0 +1,77 @@
+extension Publisher {
+    /// Turns each value into a publisher, and interleaves up to `maxPublishers` of them at a time.
+    public func flatMap<T, P: Publisher>(
+        maxPublishers: Subscribers.Demand = .unlimited, _ transform: @escaping (Output) -> P
+    ) -> Publishers.FlatMap<P, Self> where P.Output == T, P.Failure == Failure {
+        .init(upstream: self, maxPublishers: maxPublishers, transform: transform)
+    }
+
+    /// `flatMap` for children that cannot fail.
+    public func flatMap<P: Publisher>(
+        maxPublishers: Subscribers.Demand = .unlimited, _ transform: @escaping (Output) -> P
+    ) -> Publishers.FlatMap<Publishers.SetFailureType<P, Failure>, Self> where P.Failure == Never {
+        .init(upstream: self, maxPublishers: maxPublishers) { .init(upstream: transform($0)) }
+    }
+}
+
+extension Publisher where Failure == Never {
+    /// `flatMap` from a publisher that cannot fail.
+    public func flatMap<P: Publisher>(
+        maxPublishers: Subscribers.Demand = .unlimited, _ transform: @escaping (Output) -> P
+    ) -> Publishers.FlatMap<P, Publishers.SetFailureType<Self, P.Failure>> {
+        .init(upstream: .init(upstream: self), maxPublishers: maxPublishers, transform: transform)
+    }
+
+    /// `flatMap` where nothing can fail.
+    public func flatMap<P: Publisher>(
+        maxPublishers: Subscribers.Demand = .unlimited, _ transform: @escaping (Output) -> P
+    ) -> Publishers.FlatMap<P, Self> where P.Failure == Never {
+        .init(upstream: self, maxPublishers: maxPublishers, transform: transform)
+    }
+}
+
+extension Publishers {
+    public struct FlatMap<NewPublisher: Publisher, Upstream: Publisher>: Publisher
+    where NewPublisher.Failure == Upstream.Failure {
+        public typealias Output = NewPublisher.Output
+        public typealias Failure = Upstream.Failure
+
+        public let upstream: Upstream
+        public let maxPublishers: Subscribers.Demand
+        public let transform: (Upstream.Output) -> NewPublisher
+
+        public init(
+            upstream: Upstream, maxPublishers: Subscribers.Demand,
+            transform: @escaping (Upstream.Output) -> NewPublisher
+        ) {
+            self.upstream = upstream
+            self.maxPublishers = maxPublishers
+            self.transform = transform
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let outlet = Outlet("FlatMap", subscriber)
+            // The outer publisher counts as one.
+            var unfinished = 1
+            let finishOne = {
+                let wasLast = outlet.lock.withLock {
+                    unfinished -= 1
+                    return unfinished == 0
+                }
+                if wasLast { outlet.finish() }
+            }
+            outlet.openFunnel()
+            outlet.listen(
+                to: upstream, start: { [maxPublishers] in $0.request(maxPublishers) },
+                value: { [transform] outer, value in
+                    outlet.lock.withLock { unfinished += 1 }
+                    outlet.funnel(transform(value)) {
+                        finishOne()
+                        outer.request(.max(1))
+                    }
+                    return .none
+                }, completion: { outlet.end($0, ifFinished: finishOne) })
+        }
+    }
+}

@@ -1,0 +1,124 @@
+extension Publisher {
+    /// Passes the first `maxLength` values, and finishes.
+    public func prefix(_ maxLength: Int) -> Publishers.Output<Self> {
+        .init(upstream: self, range: 0..<Swift.max(maxLength, 0))
+    }
+
+    /// Passes the value at `index`, counting from zero, and finishes.
+    public func output(at index: Int) -> Publishers.Output<Self> { output(in: index...index) }
+
+    /// Passes the values at the positions in `range`, and finishes.
+    public func output<R: RangeExpression>(in range: R) -> Publishers.Output<Self>
+    where R.Bound == Int {
+        .init(upstream: self, range: range.relative(to: 0..<Int.max))
+    }
+
+    /// Passes values until one fails `predicate`, and finishes.
+    public func prefix(while predicate: @escaping (Output) -> Bool) -> Publishers.PrefixWhile<Self>
+    { .init(upstream: self, predicate: predicate) }
+
+    /// Like `prefix(while:)`, and fails with whatever the closure throws.
+    public func tryPrefix(while predicate: @escaping (Output) throws -> Bool)
+        -> Publishers.TryPrefixWhile<Self>
+    { .init(upstream: self, predicate: predicate) }
+
+    /// Passes values until `publisher` gives one, and finishes.
+    public func prefix<P: Publisher>(untilOutputFrom publisher: P)
+        -> Publishers.PrefixUntilOutput<Self, P>
+    { .init(upstream: self, other: publisher) }
+}
+
+extension Publishers {
+    public struct Output<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = Upstream.Failure
+
+        public let upstream: Upstream
+        public let range: CountableRange<Int>
+
+        public init(upstream: Upstream, range: CountableRange<Int>) {
+            self.upstream = upstream
+            self.range = range
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            var count = 0
+            upstream.relay("Output", to: subscriber) { [range] value in
+                count += 1
+                if count <= range.lowerBound { return .skip }
+                if count > range.upperBound { return .end(.finished) }
+                return count == range.upperBound ? .last(value) : .pass(value)
+            }
+        }
+    }
+
+    public struct PrefixWhile<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = Upstream.Failure
+
+        public let upstream: Upstream
+        public let predicate: (Output) -> Bool
+
+        public init(upstream: Upstream, predicate: @escaping (Output) -> Bool) {
+            self.upstream = upstream
+            self.predicate = predicate
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            upstream.relay("PrefixWhile", to: subscriber) { [predicate] in
+                predicate($0) ? .pass($0) : .end(.finished)
+            }
+        }
+    }
+
+    public struct TryPrefixWhile<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = any Error
+
+        public let upstream: Upstream
+        public let predicate: (Output) throws -> Bool
+
+        public init(upstream: Upstream, predicate: @escaping (Output) throws -> Bool) {
+            self.upstream = upstream
+            self.predicate = predicate
+        }
+
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            upstream.tryRelay("TryPrefixWhile", to: subscriber) { [predicate] in
+                try predicate($0) ? .pass($0) : .end(.finished)
+            }
+        }
+    }
+
+    public struct PrefixUntilOutput<Upstream: Publisher, Other: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = Upstream.Failure
+
+        public let upstream: Upstream
+        public let other: Other
+
+        public init(upstream: Upstream, other: Other) {
+            self.upstream = upstream
+            self.other = other
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let succession = Succession("PrefixUntilOutput", subscriber)
+            let outlet = succession.outlet
+            outlet.open()
+            outlet.listen(
+                to: other, start: { $0.request(.max(1)) },
+                value: { _, _ in
+                    outlet.finish()
+                    return .none
+                }, completion: { _ in })
+            succession.follow(upstream, completion: outlet.abort)
+        }
+    }
+}
+
+extension Publishers.Output: Equatable where Upstream: Equatable {}

@@ -1,0 +1,153 @@
+extension Publisher {
+    /// On failure, goes on with the publisher that `handler` returns.
+    public func `catch`<P: Publisher>(_ handler: @escaping (Failure) -> P)
+        -> Publishers.Catch<Self, P> where P.Output == Output
+    { .init(upstream: self, handler: handler) }
+
+    /// Like `catch`, and fails with whatever the closure throws.
+    public func tryCatch<P: Publisher>(_ handler: @escaping (Failure) throws -> P)
+        -> Publishers.TryCatch<Self, P> where P.Output == Output
+    { .init(upstream: self, handler: handler) }
+
+    /// On failure, publishes `output` and finishes.
+    public func replaceError(with output: Output) -> Publishers.ReplaceError<Self> {
+        .init(upstream: self, output: output)
+    }
+
+    /// On failure, subscribes again, up to `retries` times.
+    public func retry(_ retries: Int) -> Publishers.Retry<Self> {
+        .init(upstream: self, retries: retries)
+    }
+}
+
+extension Publishers {
+    public struct Catch<Upstream: Publisher, NewPublisher: Publisher>: Publisher
+    where Upstream.Output == NewPublisher.Output {
+        public typealias Output = Upstream.Output
+        public typealias Failure = NewPublisher.Failure
+
+        public let upstream: Upstream
+        public let handler: (Upstream.Failure) -> NewPublisher
+
+        public init(upstream: Upstream, handler: @escaping (Upstream.Failure) -> NewPublisher) {
+            self.upstream = upstream
+            self.handler = handler
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let succession = Succession("Catch", subscriber)
+            succession.begin(with: upstream) { [handler] in
+                guard case .failure(let error) = $0 else { return succession.outlet.finish() }
+                succession.follow(handler(error), completion: succession.outlet.abort)
+            }
+        }
+    }
+
+    public struct TryCatch<Upstream: Publisher, NewPublisher: Publisher>: Publisher
+    where Upstream.Output == NewPublisher.Output {
+        public typealias Output = Upstream.Output
+        public typealias Failure = any Error
+
+        public let upstream: Upstream
+        public let handler: (Upstream.Failure) throws -> NewPublisher
+
+        public init(
+            upstream: Upstream, handler: @escaping (Upstream.Failure) throws -> NewPublisher
+        ) {
+            self.upstream = upstream
+            self.handler = handler
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let succession = Succession("TryCatch", subscriber)
+            let outlet = succession.outlet
+            succession.begin(with: upstream) { [handler] in
+                guard case .failure(let error) = $0 else { return outlet.finish() }
+                do {
+                    succession.follow(try handler(error)) { outlet.abort($0.mapError { $0 }) }
+                } catch {
+                    outlet.abort(.failure(error))
+                }
+            }
+        }
+    }
+
+    public struct ReplaceError<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = Never
+
+        public let upstream: Upstream
+        public let output: Output
+
+        public init(upstream: Upstream, output: Output) {
+            self.upstream = upstream
+            self.output = output
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let succession = Succession("ReplaceError", subscriber)
+            succession.begin(with: upstream) { [output] in
+                if case .failure = $0 { succession.outlet.emit(output) }
+                succession.outlet.finish()
+            }
+        }
+    }
+
+    /// With `retries` nil, it tries for ever.
+    public struct Retry<Upstream: Publisher>: Publisher {
+        public typealias Output = Upstream.Output
+        public typealias Failure = Upstream.Failure
+
+        public let upstream: Upstream
+        public let retries: Int?
+
+        public init(upstream: Upstream, retries: Int?) {
+            self.upstream = upstream
+            self.retries = retries
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let retrier = Retrier(upstream, Succession("Retry", subscriber), retries: retries)
+            retrier.succession.begin(with: upstream, completion: retrier.attemptEnded)
+        }
+    }
+}
+
+extension Publishers.ReplaceError: Equatable where Upstream: Equatable, Upstream.Output: Equatable {
+}
+extension Publishers.Retry: Equatable where Upstream: Equatable {}
+
+private final class Retrier<Upstream: Publisher, Downstream: Subscriber>
+where Downstream.Input == Upstream.Output, Downstream.Failure == Upstream.Failure {
+    let succession: Succession<Downstream>
+    private let upstream: Upstream
+    private var retries: Int?
+    /// Attempts that are owed or being started. One that fails at once must not nest the next.
+    private var owed = 0
+
+    init(_ upstream: Upstream, _ succession: Succession<Downstream>, retries: Int?) {
+        self.upstream = upstream
+        self.succession = succession
+        self.retries = retries
+    }
+
+    func attemptEnded(_ completion: Subscribers.Completion<Upstream.Failure>) {
+        guard case .failure = completion, retries ?? 1 > 0 else {
+            return succession.outlet.abort(completion)
+        }
+        retries? -= 1
+        guard addOwed(1) == 1 else { return }
+        repeat { succession.follow(upstream, completion: attemptEnded) } while addOwed(-1) > 0
+    }
+
+    private func addOwed(_ change: Int) -> Int {
+        succession.outlet.lock.withLock {
+            owed += change
+            return owed
+        }
+    }
+}

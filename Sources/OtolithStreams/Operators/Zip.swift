@@ -1,0 +1,179 @@
+extension Publisher {
+    /// Publishes the first values of two publishers together, then the second, and so on.
+    public func zip<P: Publisher>(_ other: P) -> Publishers.Zip<Self, P>
+    where P.Failure == Failure { .init(self, other) }
+
+    /// The same, with each tuple transformed.
+    public func zip<P: Publisher, T>(_ other: P, _ transform: @escaping (Output, P.Output) -> T)
+        -> Publishers.Map<Publishers.Zip<Self, P>, T> where P.Failure == Failure
+    { zip(other).map(transform) }
+
+    /// Publishes the first values of three publishers together, then the second, and so on.
+    public func zip<P: Publisher, Q: Publisher>(_ publisher1: P, _ publisher2: Q)
+        -> Publishers.Zip3<Self, P, Q> where P.Failure == Failure, Q.Failure == Failure
+    { .init(self, publisher1, publisher2) }
+
+    /// The same, with each tuple transformed.
+    public func zip<P: Publisher, Q: Publisher, T>(
+        _ publisher1: P, _ publisher2: Q, _ transform: @escaping (Output, P.Output, Q.Output) -> T
+    ) -> Publishers.Map<Publishers.Zip3<Self, P, Q>, T>
+    where P.Failure == Failure, Q.Failure == Failure { zip(publisher1, publisher2).map(transform) }
+
+    /// Publishes the first values of four publishers together, then the second, and so on.
+    public func zip<P: Publisher, Q: Publisher, R: Publisher>(
+        _ publisher1: P, _ publisher2: Q, _ publisher3: R
+    ) -> Publishers.Zip4<Self, P, Q, R>
+    where P.Failure == Failure, Q.Failure == Failure, R.Failure == Failure {
+        .init(self, publisher1, publisher2, publisher3)
+    }
+
+    /// The same, with each tuple transformed.
+    public func zip<P: Publisher, Q: Publisher, R: Publisher, T>(
+        _ publisher1: P, _ publisher2: Q, _ publisher3: R,
+        _ transform: @escaping (Output, P.Output, Q.Output, R.Output) -> T
+    ) -> Publishers.Map<Publishers.Zip4<Self, P, Q, R>, T>
+    where P.Failure == Failure, Q.Failure == Failure, R.Failure == Failure {
+        zip(publisher1, publisher2, publisher3).map(transform)
+    }
+
+}
+
+extension Publishers {
+    public struct Zip<A: Publisher, B: Publisher>: Publisher where B.Failure == A.Failure {
+        public typealias Output = (A.Output, B.Output)
+        public typealias Failure = A.Failure
+
+        public let a: A
+        public let b: B
+
+        public init(_ a: A, _ b: B) {
+            self.a = a
+            self.b = b
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let lanes = (Lane<A.Output>(), Lane<B.Output>())
+            let zipper = Zipper(subscriber, sides: 2) {
+                guard let a = lanes.0.values.popFirst(), let b = lanes.1.values.popFirst() else {
+                    return nil
+                }
+                return (a, b)
+            }
+            zipper.add(a, lanes.0)
+            zipper.add(b, lanes.1)
+        }
+    }
+
+    public struct Zip3<A: Publisher, B: Publisher, C: Publisher>: Publisher
+    where B.Failure == A.Failure, C.Failure == A.Failure {
+        public typealias Output = (A.Output, B.Output, C.Output)
+        public typealias Failure = A.Failure
+
+        public let a: A
+        public let b: B
+        public let c: C
+
+        public init(_ a: A, _ b: B, _ c: C) {
+            self.a = a
+            self.b = b
+            self.c = c
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let lanes = (Lane<A.Output>(), Lane<B.Output>(), Lane<C.Output>())
+            let zipper = Zipper(subscriber, sides: 3) {
+                guard let a = lanes.0.values.popFirst(), let b = lanes.1.values.popFirst(),
+                    let c = lanes.2.values.popFirst()
+                else { return nil }
+                return (a, b, c)
+            }
+            zipper.add(a, lanes.0)
+            zipper.add(b, lanes.1)
+            zipper.add(c, lanes.2)
+        }
+    }
+
+    public struct Zip4<A: Publisher, B: Publisher, C: Publisher, D: Publisher>: Publisher
+    where B.Failure == A.Failure, C.Failure == A.Failure, D.Failure == A.Failure {
+        public typealias Output = (A.Output, B.Output, C.Output, D.Output)
+        public typealias Failure = A.Failure
+
+        public let a: A
+        public let b: B
+        public let c: C
+        public let d: D
+
+        public init(_ a: A, _ b: B, _ c: C, _ d: D) {
+            self.a = a
+            self.b = b
+            self.c = c
+            self.d = d
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let lanes = (Lane<A.Output>(), Lane<B.Output>(), Lane<C.Output>(), Lane<D.Output>())
+            let zipper = Zipper(subscriber, sides: 4) {
+                guard let a = lanes.0.values.popFirst(), let b = lanes.1.values.popFirst(),
+                    let c = lanes.2.values.popFirst(), let d = lanes.3.values.popFirst()
+                else { return nil }
+                return (a, b, c, d)
+            }
+            zipper.add(a, lanes.0)
+            zipper.add(b, lanes.1)
+            zipper.add(c, lanes.2)
+            zipper.add(d, lanes.3)
+        }
+    }
+
+}
+
+extension Publishers.Zip: Equatable where A: Equatable, B: Equatable {}
+extension Publishers.Zip3: Equatable where A: Equatable, B: Equatable, C: Equatable {}
+extension Publishers.Zip4: Equatable where A: Equatable, B: Equatable, C: Equatable, D: Equatable {}
+
+private final class Lane<Value> {
+    var values = Queue<Value>()
+}
+
+/// It finishes as soon as a side that has finished has nothing waiting.
+private final class Zipper<Downstream: Subscriber> {
+    private let junction: Junction<Downstream>
+    private let takeRow: () -> Downstream.Input?
+    private var sides: [(waiting: Int, isFinished: Bool)]
+    private var added = 0
+
+    init(_ downstream: Downstream, sides: Int, takeRow: @escaping () -> Downstream.Input?) {
+        junction = Junction("Zip", downstream)
+        self.sides = Array(repeating: (0, false), count: sides)
+        self.takeRow = takeRow
+    }
+
+    func add<Side: Publisher>(_ side: Side, _ lane: Lane<Side.Output>)
+    where Side.Failure == Downstream.Failure {
+        let (outlet, index) = (junction.outlet, added)
+        added += 1
+        junction.add(side) { [self] _, value in
+            defer { finishIfSpent() }
+            return outlet.emit {
+                lane.values.append(value)
+                sides[index].waiting += 1
+                guard sides.allSatisfy({ $0.waiting > 0 }) else { return nil }
+                for index in sides.indices { sides[index].waiting -= 1 }
+                return takeRow()
+            }
+        } finished: { [self] in
+            outlet.lock.withLock { sides[index].isFinished = true }
+            finishIfSpent()
+        }
+    }
+
+    private func finishIfSpent() {
+        let isSpent = junction.outlet.lock.withLock {
+            sides.contains { $0.isFinished && $0.waiting == 0 }
+        }
+        if isSpent { junction.outlet.finish() }
+    }
+}

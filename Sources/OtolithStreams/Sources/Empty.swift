@@ -1,0 +1,36 @@
+/// A publisher of no values, which finishes at once or never.
+public struct Empty<Output, Failure: Error>: Publisher, Equatable {
+    public let completeImmediately: Bool
+
+    public init(completeImmediately: Bool = true) { self.completeImmediately = completeImmediately }
+
+    public init(
+        completeImmediately: Bool = true, outputType: Output.Type, failureType: Failure.Type
+    ) {
+        self.init(completeImmediately: completeImmediately)
+    }
+
+    public func receive<S: Subscriber>(subscriber: S)
+    where S.Input == Output, S.Failure == Failure {
+        guard completeImmediately else {
+            return subscriber.receive(subscription: Subscriptions.empty)
+        }
+        subscriber.receiveOnly(.finished)
+    }
+}
+
+/// A publisher that fails at once.
+public struct Fail<Output, Failure: Error>: Publisher {
+    public let error: Failure
+
+    public init(error: Failure) { self.error = error }
+
+    public init(outputType: Output.Type, failure: Failure) { error = failure }
+
+    public func receive<S: Subscriber>(subscriber: S)
+    where S.Input == Output, S.Failure == Failure {
+        subscriber.receiveOnly(.failure(error))
+    }
+}
+
+extension Fail: Equatable where Failure: Equatable {}

@@ -1,0 +1,149 @@
+extension Sequence {
+    /// A publisher of these elements.
+    public var publisher: Publishers.Sequence<Self, Never> { .init(sequence: self) }
+}
+
+extension Publishers {
+    public struct Sequence<Elements: Swift.Sequence, Failure: Error>: Publisher {
+        public typealias Output = Elements.Element
+
+        public let sequence: Elements
+
+        public init(sequence: Elements) {
+            self.sequence = sequence
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            Playback.play(
+                sequence.makeIterator(), to: subscriber, name: "Sequence", content: sequence)
+        }
+    }
+}
+
+extension Publishers.Sequence: Equatable where Elements: Equatable {}
+
+// As in Combine, operators on known values are worked out at once and give a simpler type.
+extension Publishers.Sequence {
+    private var once: Result<Elements, Failure>.Publisher { .init(sequence) }
+
+    public func map<T>(_ transform: (Output) -> T) -> Publishers.Sequence<[T], Failure> {
+        .init(sequence: sequence.map(transform))
+    }
+    public func compactMap<T>(_ transform: (Output) -> T?) -> Publishers.Sequence<[T], Failure> {
+        .init(sequence: sequence.compactMap(transform))
+    }
+    public func filter(_ isIncluded: (Output) -> Bool) -> Publishers.Sequence<[Output], Failure> {
+        .init(sequence: sequence.filter(isIncluded))
+    }
+    public func replaceNil<T>(with output: T) -> Publishers.Sequence<[Output], Failure>
+    where Output == T? { map { $0 ?? output } }
+    public func allSatisfy(_ predicate: (Output) -> Bool) -> Result<Bool, Failure>.Publisher {
+        once.map { $0.allSatisfy(predicate) }
+    }
+    public func tryAllSatisfy(_ predicate: (Output) throws -> Bool)
+        -> Result<Bool, any Error>.Publisher
+    { once.tryMap { try $0.allSatisfy(predicate) } }
+    public func contains(where predicate: (Output) -> Bool) -> Result<Bool, Failure>.Publisher {
+        once.map { $0.contains(where: predicate) }
+    }
+    public func tryContains(where predicate: (Output) throws -> Bool)
+        -> Result<Bool, any Error>.Publisher
+    { once.tryMap { try $0.contains(where: predicate) } }
+    public func collect() -> Result<[Output], Failure>.Publisher { .init(Array(sequence)) }
+    public func dropFirst(_ count: Int = 1)
+        -> Publishers.Sequence<DropFirstSequence<Elements>, Failure>
+    { .init(sequence: sequence.dropFirst(Swift.max(count, 0))) }
+    public func drop(while predicate: (Output) -> Bool)
+        -> Publishers.Sequence<DropWhileSequence<Elements>, Failure>
+    { .init(sequence: sequence.drop(while: predicate)) }
+    public func prefix(_ maxLength: Int) -> Publishers.Sequence<PrefixSequence<Elements>, Failure> {
+        .init(sequence: sequence.prefix(Swift.max(maxLength, 0)))
+    }
+    public func prefix(while predicate: (Output) -> Bool) -> Publishers.Sequence<[Output], Failure>
+    { .init(sequence: sequence.prefix(while: predicate)) }
+    public func ignoreOutput() -> Empty<Output, Failure> { Empty() }
+    public func setFailureType<E: Error>(to error: E.Type) -> Publishers.Sequence<Elements, E> {
+        .init(sequence: sequence)
+    }
+    public func reduce<T>(_ initialResult: T, _ nextPartialResult: @escaping (T, Output) -> T)
+        -> Result<T, Failure>.Publisher
+    { once.map { $0.reduce(initialResult, nextPartialResult) } }
+    public func tryReduce<T>(
+        _ initialResult: T, _ nextPartialResult: @escaping (T, Output) throws -> T
+    ) -> Result<T, any Error>.Publisher {
+        once.tryMap { try $0.reduce(initialResult, nextPartialResult) }
+    }
+    public func scan<T>(_ initialResult: T, _ nextPartialResult: @escaping (T, Output) -> T)
+        -> Publishers.Sequence<[T], Failure>
+    {
+        var result = initialResult
+        return map {
+            result = nextPartialResult(result, $0)
+            return result
+        }
+    }
+}
+
+extension Publishers.Sequence where Output: Equatable {
+    public func contains(_ output: Output) -> Result<Bool, Failure>.Publisher {
+        .init(sequence.contains(output))
+    }
+    public func removeDuplicates() -> Publishers.Sequence<[Output], Failure> {
+        var previous: Output?
+        return filter { exchange(&previous, with: $0) != .some($0) }
+    }
+}
+
+extension Publishers.Sequence where Failure == Never {
+    public func min(by areInIncreasingOrder: (Output, Output) -> Bool) -> Optional<Output>.Publisher
+    { .init(sequence.min(by: areInIncreasingOrder)) }
+    public func max(by areInIncreasingOrder: (Output, Output) -> Bool) -> Optional<Output>.Publisher
+    { .init(sequence.max(by: areInIncreasingOrder)) }
+    public func first(where predicate: (Output) -> Bool) -> Optional<Output>.Publisher {
+        .init(sequence.first(where: predicate))
+    }
+}
+
+extension Publishers.Sequence where Failure == Never, Output: Comparable {
+    public func min() -> Optional<Output>.Publisher { .init(sequence.min()) }
+    public func max() -> Optional<Output>.Publisher { .init(sequence.max()) }
+}
+
+extension Publishers.Sequence where Elements: Collection {
+    public func count() -> Result<Int, Failure>.Publisher { .init(sequence.count) }
+    public func output(in range: Range<Elements.Index>) -> Publishers.Sequence<[Output], Failure> {
+        .init(sequence: Array(sequence[range.clamped(to: sequence.startIndex..<sequence.endIndex)]))
+    }
+}
+
+extension Publishers.Sequence where Elements: Collection, Failure == Never {
+    public func first() -> Optional<Output>.Publisher { .init(sequence.first) }
+    public func output(at index: Elements.Index) -> Optional<Output>.Publisher {
+        .init(sequence.indices.contains(index) ? sequence[index] : nil)
+    }
+}
+
+extension Publishers.Sequence where Elements: BidirectionalCollection, Failure == Never {
+    public func last() -> Optional<Output>.Publisher { .init(sequence.last) }
+    public func last(where predicate: (Output) -> Bool) -> Optional<Output>.Publisher {
+        .init(sequence.last(where: predicate))
+    }
+}
+
+extension Publishers.Sequence where Elements: RandomAccessCollection, Failure == Never {
+    public func count() -> Just<Int> { Just(sequence.count) }
+}
+
+extension Publishers.Sequence where Elements: RangeReplaceableCollection {
+    public func prepend(_ elements: Output...) -> Self { prepend(elements) }
+    public func prepend<S: Sequence>(_ elements: S) -> Self where S.Element == Output {
+        Self(sequence: elements + sequence)
+    }
+    public func prepend(_ publisher: Self) -> Self { publisher.append(sequence) }
+    public func append(_ elements: Output...) -> Self { append(elements) }
+    public func append<S: Sequence>(_ elements: S) -> Self where S.Element == Output {
+        Self(sequence: sequence + elements)
+    }
+    public func append(_ publisher: Self) -> Self { append(publisher.sequence) }
+}

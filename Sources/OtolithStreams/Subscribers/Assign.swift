@@ -1,0 +1,49 @@
+extension Subscribers {
+    /// A subscriber that writes each value to a property. It holds the object until it ends.
+    public final class Assign<Root, Input>: Subscriber, Cancellable, CustomStringConvertible {
+        public typealias Failure = Never
+
+        public let keyPath: ReferenceWritableKeyPath<Root, Input>
+        private let lock = StreamLock()
+        private let link = Link("Assign")
+        private var target: Root?
+
+        public init(object: Root, keyPath: ReferenceWritableKeyPath<Root, Input>) {
+            target = object
+            self.keyPath = keyPath
+        }
+
+        public var object: Root? { lock.withLock { target } }
+        public var description: String { "Assign \(Root.self)." }
+
+        public func receive(subscription: any Subscription) {
+            if link.attach(subscription) { link.request(.unlimited) }
+        }
+
+        public func receive(_ value: Input) -> Demand {
+            if link.isLive, let object { object[keyPath: keyPath] = value }
+            return .none
+        }
+
+        public func receive(completion: Completion<Never>) {
+            link.complete()
+            lock.replace { target.take() }
+        }
+
+        public func cancel() {
+            link.cancel()
+            lock.replace { target.take() }
+        }
+    }
+}
+
+extension Publisher where Failure == Never {
+    /// Writes each value to a property of `object`, which is held strongly until the end.
+    public func assign<Root>(to keyPath: ReferenceWritableKeyPath<Root, Output>, on object: Root)
+        -> AnyCancellable
+    {
+        let assign = Subscribers.Assign(object: object, keyPath: keyPath)
+        subscribe(assign)
+        return AnyCancellable(assign)
+    }
+}

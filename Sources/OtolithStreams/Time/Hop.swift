@@ -1,0 +1,53 @@
+/// Carries each event across a scheduler, in order even if the scheduler is concurrent.
+final class Hop<Downstream: Subscriber> {
+    let outlet: Outlet<Downstream>
+    private let schedule: (@escaping () -> Void) -> Void
+    private var values = Queue<Downstream.Input>()
+    private var completion: Subscribers.Completion<Downstream.Failure>?
+
+    init(
+        _ name: String, _ downstream: Downstream, schedule: @escaping (@escaping () -> Void) -> Void
+    ) {
+        outlet = Outlet(name, downstream)
+        self.schedule = schedule
+    }
+
+    /// `observe` hears of each event as it happens, before the hop.
+    func carry<P: Publisher>(_ upstream: P, observe: @escaping (Event) -> Void = { _ in })
+    where P.Output == Downstream.Input, P.Failure == Downstream.Failure {
+        outlet.listen(
+            to: upstream,
+            start: { [outlet] link in
+                outlet.onRequest {
+                    observe(.request)
+                    link.request($0)
+                }
+                outlet.onBacklogDelivery { link.request($1) }
+                observe(.subscription)
+                outlet.open()
+            },
+            value: { link, value in
+                observe(.value)
+                self.outlet.lock.withLock { self.values.append(value) }
+                self.schedule { self.deliverNext(from: link) }
+                return .none
+            },
+            completion: { completion in
+                observe(.completion)
+                self.outlet.lock.withLock { self.completion = completion }
+                self.schedule { self.deliverNext(from: nil) }
+            })
+    }
+
+    enum Event { case subscription, request, value, completion }
+
+    private func deliverNext(from link: Link?) {
+        var ending: Subscribers.Completion<Downstream.Failure>?
+        let more = outlet.emit(surplus: .pass) {
+            if values.isEmpty { ending = completion }
+            return values.popFirst()
+        }
+        if let more { link?.request(more) }
+        if let ending { outlet.finish(ending) }
+    }
+}

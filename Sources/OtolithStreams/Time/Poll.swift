@@ -1,0 +1,90 @@
+extension Publishers {
+    /// A publisher that runs a read every so often, for each subscriber, until it throws.
+    ///
+    /// A turn is skipped if there is no demand, or if the last read or delivery is still running.
+    public struct Poll<Output, Context: Scheduler>: Publisher {
+        public typealias Failure = any Error
+
+        public let interval: Context.SchedulerTimeType.Stride
+        public let scheduler: Context
+        /// Returns nil to finish.
+        private let read: () throws -> Output?
+
+        public init(
+            every interval: Context.SchedulerTimeType.Stride, scheduler: Context,
+            read: @escaping () throws -> Output
+        ) {
+            self.interval = interval
+            self.scheduler = scheduler
+            self.read = { try .some(read()) }
+        }
+
+        /// Polls `owner` without keeping it alive, and finishes when it is gone.
+        public init<Owner: AnyObject>(
+            every interval: Context.SchedulerTimeType.Stride, scheduler: Context, owner: Owner,
+            read: @escaping (Owner) throws -> Output
+        ) {
+            self.interval = interval
+            self.scheduler = scheduler
+            self.read = { [weak owner] in try owner.map(read) }
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            let outlet = Outlet("Poll", subscriber)
+            let turn = Turn()
+            outlet.open()
+            let timer = scheduler.schedule(
+                after: scheduler.now.advanced(by: interval), interval: interval
+            ) { [read] in
+                _ = turn.takeIfFree {
+                    guard outlet.spareDemand > 0 else { return }
+                    do {
+                        guard let value = try read() else { return outlet.finish() }
+                        outlet.emit(value)
+                    } catch {
+                        outlet.abort(.failure(error))
+                    }
+                }
+            }
+            outlet.adopt(timer)
+        }
+    }
+}
+
+/// A publisher of its scheduler's time, every so often. It runs only while it has subscribers.
+///
+/// They all hear the same ticks, except that one without demand misses them.
+public final class RepeatingTimer<Context: Scheduler>: Publisher, HandlerOwner {
+    public typealias Output = Context.SchedulerTimeType
+    public typealias Failure = Never
+
+    public let handlerStore = HandlerStore()
+    fileprivate let ticks: AnyPublisher<Output, Never>
+
+    public init(every interval: Context.SchedulerTimeType.Stride, scheduler: Context) {
+        ticks = Publishers.Poll(every: interval, scheduler: scheduler) { scheduler.now }
+            .assertNoFailure().share().eraseToAnyPublisher()
+    }
+
+    public func receive<S: Subscriber>(subscriber: S) where S.Input == Output, S.Failure == Never {
+        ticks.subscribe(subscriber)
+    }
+}
+
+extension Handlers {
+    /// Calls `handler` with the time of each tick, for as long as the timer exists.
+    @discardableResult
+    public func tick<Context>(_ handler: @escaping (Context.SchedulerTimeType) -> Void)
+        -> HandlerToken where Owner == RepeatingTimer<Context>
+    {
+        owner.handlerStore.add(owner.ticks, handler)
+    }
+
+    /// Calls `handler` at each tick, for as long as the timer exists.
+    @discardableResult
+    public func tick<Context>(_ handler: @escaping () -> Void) -> HandlerToken
+    where Owner == RepeatingTimer<Context> {
+        owner.handlerStore.add(owner.ticks) { _ in handler() }
+    }
+}

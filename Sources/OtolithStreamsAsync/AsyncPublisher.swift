@@ -1,0 +1,157 @@
+import OtolithStreams
+
+extension Publisher where Failure == Never {
+    /// The values, for `for await`. Each turn of the loop requests one.
+    public var values: AsyncPublisher<Self> { AsyncPublisher(self) }
+}
+
+extension Publisher {
+    /// The values, for `for try await`. Each turn of the loop requests one.
+    public var values: AsyncThrowingPublisher<Self> { AsyncThrowingPublisher(self) }
+}
+
+/// A publisher as an asynchronous sequence. Leaving the loop or cancelling the task cancels it.
+public struct AsyncPublisher<P: Publisher>: AsyncSequence where P.Failure == Never {
+    public typealias Element = P.Output
+
+    public struct Iterator: AsyncIteratorProtocol {
+        fileprivate let reader: Reader<P.Output, Never>
+
+        public mutating func next() async -> P.Output? { await reader.next().value.get() }
+
+        public mutating func next(isolation actor: isolated (any Actor)?) async -> P.Output? {
+            await reader.next().value.get()
+        }
+    }
+
+    private let publisher: P
+
+    public init(_ publisher: P) { self.publisher = publisher }
+
+    public func makeAsyncIterator() -> Iterator { Iterator(reader: Reader(publisher)) }
+}
+
+/// A publisher as an asynchronous sequence that throws its failure.
+public struct AsyncThrowingPublisher<P: Publisher>: AsyncSequence {
+    public typealias Element = P.Output
+
+    public struct Iterator: AsyncIteratorProtocol {
+        fileprivate let reader: Reader<P.Output, P.Failure>
+
+        public mutating func next() async throws -> P.Output? {
+            try await reader.next().value.get()
+        }
+
+        public mutating func next(isolation actor: isolated (any Actor)?) async throws -> P.Output?
+        { try await reader.next().value.get() }
+    }
+
+    private let publisher: P
+
+    public init(_ publisher: P) { self.publisher = publisher }
+
+    public func makeAsyncIterator() -> Iterator { Iterator(reader: Reader(publisher)) }
+}
+
+extension Future where Failure == Never {
+    /// The value, once there is one.
+    public var value: Output { get async { await result().value.get() } }
+}
+
+extension Future {
+    /// The value, once there is one.
+    public var value: Output { get async throws { try await result().value.get() } }
+
+    fileprivate func result() async -> Transfer<Result<Output, Failure>> {
+        await withCheckedContinuation { continuation in
+            subscribe(
+                Subscribers.Sink { completion in
+                    if case .failure(let error) = completion {
+                        continuation.resume(returning: Transfer(.failure(error)))
+                    }
+                } receiveValue: {
+                    continuation.resume(returning: Transfer(.success($0)))
+                })
+        }
+    }
+}
+
+/// Cancels the subscription when the last copy of an iterator goes.
+private final class Reader<Value, Failure: Error>: Sendable {
+    private let subscriber = AwaitingSubscriber<Value, Failure>()
+
+    init(_ publisher: some Publisher<Value, Failure>) { publisher.subscribe(subscriber) }
+
+    deinit { subscriber.cancel() }
+
+    func next() async -> Transfer<Result<Value?, Failure>> {
+        await withTaskCancellationHandler {
+            await withCheckedContinuation(subscriber.wait)
+        } onCancel: {
+            subscriber.cancel()
+        }
+    }
+}
+
+private final class AwaitingSubscriber<Input, Failure: Error>: Subscriber, @unchecked Sendable {
+    typealias Outcome = Result<Input?, Failure>
+    typealias Waiter = CheckedContinuation<Transfer<Outcome>, Never>
+
+    private let lock = StreamLock()
+    private var subscription: (any Subscription)?
+    private var waiters: [Waiter] = []
+    /// What the next waiter is told, once the stream has ended. A failure is told only once.
+    private var ending: Outcome?
+
+    func wait(_ waiter: Waiter) {
+        let (ending, subscription) = lock.withLock {
+            guard self.ending == nil else {
+                return (exchange(&self.ending, with: .success(nil)), self.subscription)
+            }
+            waiters.append(waiter)
+            return (nil, self.subscription)
+        }
+        if let ending {
+            waiter.resume(returning: Transfer(ending))
+        } else {
+            subscription?.request(.max(1))
+        }
+    }
+
+    func receive(subscription: any Subscription) {
+        let demand: Int? = lock.withLock {
+            guard self.subscription == nil, ending == nil else { return nil }
+            self.subscription = subscription
+            return waiters.count
+        }
+        guard let demand else { return subscription.cancel() }
+        if demand > 0 { subscription.request(.max(demand)) }
+    }
+
+    func receive(_ input: Input) -> Subscribers.Demand {
+        lock.withLock { waiters.isEmpty ? nil : waiters.removeFirst() }?.resume(
+            returning: Transfer(.success(input)))
+        return .none
+    }
+
+    func receive(completion: Subscribers.Completion<Failure>) {
+        if case .failure(let error) = completion {
+            end(.failure(error))
+        } else {
+            end(.success(nil))
+        }
+    }
+
+    func cancel() { end(.success(nil))?.cancel() }
+
+    @discardableResult private func end(_ outcome: Outcome) -> (any Subscription)? {
+        let (subscription, waiting) = lock.withLock {
+            if ending == nil { ending = waiters.isEmpty ? outcome : .success(nil) }
+            return (self.subscription.take(), exchange(&waiters, with: []))
+        }
+        for (index, waiter) in waiting.enumerated() {
+            waiter.resume(returning: Transfer(index == 0 ? outcome : .success(nil)))
+        }
+        return subscription
+    }
+}

@@ -1,0 +1,45 @@
+import OtolithStreams
+
+extension AsyncSequence where Self: Sendable {
+    /// A publisher of these elements. Each subscriber gets a task, which reads only on demand.
+    public var publisher: AsyncSequencePublisher<Self> { AsyncSequencePublisher(self) }
+}
+
+/// An asynchronous sequence as a publisher. Cancelling the subscription cancels its task.
+public struct AsyncSequencePublisher<Base: AsyncSequence & Sendable>: Publisher {
+    public typealias Output = Base.Element
+    public typealias Failure = Base.Failure
+
+    public let base: Base
+
+    public init(_ base: Base) { self.base = base }
+
+    public func receive<S: Subscriber>(subscriber: S)
+    where S.Input == Output, S.Failure == Failure {
+        let outlet = Outlet("AsyncSequence", AnySubscriber(subscriber))
+        let (requests, signal) = AsyncStream<Void>.makeStream(bufferingPolicy: .bufferingNewest(1))
+        outlet.onRequest { _ in signal.yield() }
+        outlet.open()
+        let work = Transfer({ [base] in await Self.pump(base, into: outlet, on: requests) })
+        outlet.adopt(AnyCancellable(Task { await work.value() }.cancel))
+    }
+
+    private static func pump(
+        _ base: Base, into outlet: Outlet<AnySubscriber<Output, Failure>>,
+        on requests: AsyncStream<Void>
+    ) async {
+        var elements = base.makeAsyncIterator()
+        for await _ in requests {
+            while outlet.spareDemand > 0 {
+                do {
+                    guard let element = try await elements.next(isolation: nil) else {
+                        return outlet.finish()
+                    }
+                    outlet.emit(element)
+                } catch {
+                    return outlet.abort(.failure(error))
+                }
+            }
+        }
+    }
+}
