@@ -22,6 +22,9 @@ func run(_ pipeline: String, count: Int) -> Int? {
             .sink(receiveValue: receive)
     case "merge":
         token = subject.merge(with: other).sink(receiveValue: receive)
+    case "combineLatest":
+        token = subject.combineLatest(other, &+).sink(receiveValue: receive)
+        other.send(1)
     case "share":
         token = subject.share().eraseToAnyPublisher().sink(receiveValue: receive)
     case "debounce":

@@ -1,0 +1,224 @@
+"""Streams of timestamped numbers, from which to build a detector of your own."""
+
+import asyncio
+import contextlib
+import ctypes
+import weakref
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Literal
+
+from ._native import Doubles, Handle, checked, encode, function, nanoseconds
+from ._stream_calls import Numbers, Run, Value, c_numbers, destroy, sending
+from ._stream_inbox import Inbox
+from .errors import InvalidError
+from .monitor import Monitor
+
+__all__ = ["Stream", "StreamSubscription", "Subject", "Value"]
+
+Part = Literal["gravity", "attitude", "status", "tilt", "level", "orientation", "hinge", "motion"]
+# Adds a source or an operator to a C stream.
+_Step = Callable[[Handle, Run], object]
+
+_Out = ctypes.POINTER(Handle)
+_create_subject = checked("subject_create", _Out)
+_destroy_subject = function("subject_destroy", None, Handle)
+_send = checked("subject_send", Handle, ctypes.c_int64, Doubles, ctypes.c_size_t)
+_advance = checked("subject_advance", Handle, ctypes.c_int64)
+_finish = checked("subject_finish", Handle)
+_from_subject = checked("stream_from_subject", Handle, _Out)
+_from_monitor = checked("stream_from_monitor", Handle, ctypes.c_char_p, _Out)
+_remove_duplicates = checked("stream_remove_duplicates", Handle)
+_debounce = checked("stream_debounce", Handle, ctypes.c_int64)
+_throttle = checked("stream_throttle", Handle, ctypes.c_int64, ctypes.c_int)
+_timeout = checked("stream_timeout", Handle, ctypes.c_int64)
+_merge = checked("stream_merge", Handle, Handle)
+_combine_latest = checked("stream_combine_latest", Handle, Handle)
+
+
+class StreamSubscription:
+    """Handlers that are being called with a stream's values. They end with the stream's sources."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def cancel(self) -> None:
+        """Removes these handlers alone. No call to them follows."""
+        self._run.cancel()
+
+
+class Stream:
+    """A recipe for values. Each operator returns a new stream, and each subscriber runs it afresh.
+
+    Start from a `Subject` or from `Stream.from_monitor`. Intervals are in seconds, measured by the
+    sources' timestamps. An exception in an operator's function fails the stream.
+    """
+
+    def __init__(self, steps: tuple[_Step, ...], sources: "tuple[Monitor | Subject, ...]") -> None:
+        self._steps, self._own_sources = steps, sources
+
+    @staticmethod
+    def from_monitor(monitor: Monitor, part: Part) -> "Stream":
+        """Gravity (x, y, z), attitude (w, x, y, z), or a state's changes; see `Value.names`."""
+        if not isinstance(monitor, Monitor):
+            raise InvalidError(f"The source must be a Monitor, not {monitor!r}.")
+        name = encode(str(part))
+        trial = Handle()
+        _from_monitor(monitor._handle, name, trial)
+        destroy(trial)
+        return Stream((lambda stream, _: _from_monitor(monitor._handle, name, stream),), (monitor,))
+
+    def map(self, transform: Callable[[Value], Numbers]) -> "Stream":
+        """Replaces each value's numbers with the result: one number, or up to four."""
+        _require_function(transform)
+        return self._then(lambda stream, run: run.map(stream, transform))
+
+    def filter(self, predicate: Callable[[Value], object]) -> "Stream":
+        """Passes the values that satisfy `predicate`."""
+        _require_function(predicate)
+        return self._then(lambda stream, run: run.filter(stream, predicate))
+
+    def scan(self, initial: Numbers, accumulator: Callable[[Value, Value], Numbers]) -> "Stream":
+        """Gives `accumulator(total, value)` for each value, which becomes the next total."""
+        _require_function(accumulator)
+        numbers = c_numbers(initial)
+        return self._then(lambda stream, run: run.scan(stream, numbers, accumulator))
+
+    def remove_duplicates(self) -> "Stream":
+        """Drops each value whose numbers equal those of the one before. NaN equals NaN."""
+        return self._then(lambda stream, _: _remove_duplicates(stream))
+
+    def debounce(self, interval: float) -> "Stream":
+        """Passes a value once `interval` has gone by without another."""
+        span = _span(interval)
+        return self._then(lambda stream, _: _debounce(stream, span))
+
+    def throttle(self, interval: float, *, latest: bool = True) -> "Stream":
+        """Passes at most one value each `interval`: the newest, or else the first."""
+        span = _span(interval)
+        return self._then(lambda stream, _: _throttle(stream, span, bool(latest)))
+
+    def timeout(self, interval: float) -> "Stream":
+        """Fails with `DeviceError` once `interval` goes by without a value."""
+        span = _span(interval)
+        return self._then(lambda stream, _: _timeout(stream, span))
+
+    def merge(self, other: "Stream") -> "Stream":
+        """Interleaves the values of both streams."""
+        return self._joining(other, _merge)
+
+    def combine_latest(self, other: "Stream") -> "Stream":
+        """Gives the latest numbers of this stream and then of `other`, whenever either changes."""
+        return self._joining(other, _combine_latest)
+
+    def subscribe(
+        self,
+        on_value: Callable[[Value], object],
+        on_end: Callable[[Exception | None], object] | None = None,
+    ) -> StreamSubscription:
+        """Calls `on_value` with each value, and `on_end` with None or the error. It can decorate.
+
+        They run on the source's thread. Their exceptions are logged to the logger "otolith", as is
+        a failure with no `on_end`.
+        """
+        _require_function(on_value)
+        if on_end is not None:
+            _require_function(on_end)
+        run = Run(on_value, on_end, self._monitors)
+        self._start(run)
+        return StreamSubscription(run)
+
+    def __iter__(self) -> Iterator[Value]:
+        """Yields values until the end, or a monitor's stop. An idle monitor runs for the loop."""
+        with Inbox(self._start, self._monitors) as inbox:
+            while not inbox.is_spent:
+                if (value := inbox.take()) is None:
+                    inbox.wait()
+                else:
+                    yield value
+
+    async def __aiter__(self) -> AsyncIterator[Value]:
+        """The same for `async for`. Other tasks get a turn between values."""
+        with Inbox(self._start, self._monitors) as inbox:
+            while not inbox.is_spent:
+                if (value := inbox.take()) is None:
+                    await inbox.wait_async()
+                else:
+                    yield value
+                    await asyncio.sleep(0)
+
+    @property
+    def _sources(self) -> "tuple[Monitor | Subject, ...]":
+        return self._own_sources
+
+    @property
+    def _monitors(self) -> list[Monitor]:
+        return [source for source in self._sources if isinstance(source, Monitor)]
+
+    def _then(self, step: _Step, *sources: "Monitor | Subject") -> "Stream":
+        return Stream((*self._steps, step), (*self._sources, *sources))
+
+    def _joining(self, other: "Stream", join: Callable[[Handle, Handle], object]) -> "Stream":
+        if not isinstance(other, Stream):
+            raise InvalidError(f"Only a Stream can be combined with a stream, not {other!r}.")
+
+        def step(stream: Handle, run: Run) -> None:
+            built = other._build(run)
+            try:
+                join(stream, built)
+            finally:
+                destroy(built)
+
+        return self._then(step, *other._sources)
+
+    def _build(self, run: Run) -> Handle:
+        stream = Handle()
+        with contextlib.ExitStack() as cleanup:
+            cleanup.callback(destroy, stream)
+            for step in self._steps:
+                step(stream, run)
+            cleanup.pop_all()
+        return stream
+
+    def _start(self, run: Run) -> None:
+        keepers = [vars(source).setdefault("_stream_runs", set()) for source in self._sources]
+        run.start(self._build(run), keepers)
+
+
+class Subject(Stream):
+    """A stream into which the program sends values. Times are seconds, and may not go back."""
+
+    def __init__(self) -> None:
+        handle = self._handle = Handle()
+        _create_subject(handle)
+        weakref.finalize(self, _destroy_subject, handle)
+        super().__init__((lambda stream, _: _from_subject(handle, stream),), ())
+
+    def send(self, time: float, numbers: Numbers = ()) -> None:
+        """Sends one number, or up to four. What is due by `time` happens first."""
+        converted = c_numbers(numbers)
+        sending(_send, self._handle, nanoseconds(time), converted, len(converted))
+
+    def advance(self, time: float) -> None:
+        """Lets time pass without a value, so that what is due by `time` happens."""
+        sending(_advance, self._handle, nanoseconds(time))
+
+    def finish(self) -> None:
+        """Says that no more values will be sent."""
+        sending(_finish, self._handle)
+
+    @property
+    def _sources(self) -> "tuple[Monitor | Subject, ...]":
+        # Not stored, which would be a cycle.
+        return (self,)
+
+
+def _span(interval: float) -> int:
+    span = nanoseconds(interval, "interval")
+    if span < 0:
+        raise InvalidError(f"The interval must be zero or more seconds, not {interval}.")
+    return span
+
+
+def _require_function(candidate: object) -> None:
+    if not callable(candidate):
+        raise InvalidError(f"A stream needs a function here, not {candidate!r}.")
