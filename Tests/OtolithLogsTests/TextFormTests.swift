@@ -78,6 +78,29 @@ final class TextFormTests: LogTestCase {
         }
     }
 
+    func testBareAndQuotedNumbersReadAlikeAtAnyLength() throws {
+        var random = Seeded(state: 9)
+        func digits(_ most: Int) -> String {
+            (0..<Int.random(in: 1...most, using: &random)).map { _ in
+                String(Int.random(in: 0...9, using: &random))
+            }.joined()
+        }
+        let numbers = (0..<2000).map {
+            ($0 % 2 == 0 ? "-" : "") + digits($0 % 50 == 0 ? 22 : 2) + "." + digits(22)
+                + ($0 % 7 == 0 ? "E-3" : "")
+        }
+        func values(_ quote: String) throws -> [Double] {
+            let rows = numbers.enumerated().map { "\($0)e-2,0,0,9.8,0,0,\(quote)\($1)\(quote)\n" }
+            return try read("t,ax,ay,az,mx,my,mz\n" + rows.joined()).samples.compactMap(\.mag?.z)
+        }
+        let bare = try values("")
+        XCTAssert(try bare == values("\""))
+        XCTAssertEqual(bare.count, numbers.count)
+        for (value, text) in zip(bare, numbers) {
+            XCTAssertEqual(value, try XCTUnwrap(Double(text)), accuracy: value.ulp, text)
+        }
+    }
+
     func testDressedNumbers() {
         let cases: [(String, Double?)] = [
             ("−1.5", -1.5), ("1,234.5", 1234.5), ("1 234", 1234), ("[0.5", 0.5), ("0.5;", 0.5),

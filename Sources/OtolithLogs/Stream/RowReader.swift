@@ -44,6 +44,7 @@ struct Channel {
 struct RowReader: ~Copyable {
     private var lines: LineReader
     private var cells = Cells()
+    private let quick: QuickRow?
     private let dialect: Dialect
     private let firstLine: Int
     private let filters: [(column: Int, text: [UInt8])]
@@ -67,6 +68,7 @@ struct RowReader: ~Copyable {
             (channels.flatMap { [$0.x.column, $0.y.column, $0.z.column] } + clock.columns).max()
             ?? 0
         needed = last + 1
+        quick = QuickRow(table, channels: channels, clock: clock, needed: last + 1)
         let decimals = table.cells(last).dropLast().map { $0.withBytes(\.fractionLength) }
         let usual = decimals.quantile(0.05)
         lastDecimals = decimals.count >= 8 && usual == decimals.quantile(0.95) ? usual : nil
@@ -84,6 +86,7 @@ struct RowReader: ~Copyable {
         while let line = try lines.next() {
             let number = lines.number
             guard number >= firstLine, !line.isComment else { continue }
+            if lines.wasComplete, let row = parseQuickly(line, number: number) { return row }
             cells.split(line, dialect)
             if cells.isOpen { try splitQuotedLines() }
             guard cells.width <= Cells.limit else {
@@ -104,6 +107,16 @@ struct RowReader: ~Copyable {
             }
         }
         return nil
+    }
+
+    @inline(__always)
+    private mutating func parseQuickly(_ line: Bytes, number: Int) -> Row? {
+        var row = Row(time: 0, line: number)
+        guard quick?.parse(line, time: &row.time) == true else { return nil }
+        if !clock.hasColumn { row.time = clock.time(in: cells, row: count) ?? Row.noTime }
+        for channel in channels { row[channel.quantity] = quick?.vector(channel) }
+        count &+= 1
+        return row
     }
 
     private mutating func splitQuotedLines() throws(OtolithError) {

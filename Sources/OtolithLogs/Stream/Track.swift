@@ -58,9 +58,7 @@ final class Track {
     }
 
     private func nextInOrder() throws(OtolithError) -> Row? {
-        var next = ahead.take()
-        if next == nil { next = try rows.next() }
-        guard var row = next else { return nil }
+        guard var row = try ahead == nil ? rows.next() : ahead.take() else { return nil }
         let time = shifted(row.time)
         if let time, let last, time >= last, time - last <= leap {
             row.time = time

@@ -18,6 +18,7 @@ struct LineReader: ~Copyable {
     /// Whether the last line returned had a line end.
     private(set) var wasComplete = true
 
+    /// Room for a line, for a chunk that has grown by decoding, and for `QuickRow` to read past both.
     private let buffer = UnsafeMutablePointer<UInt8>.allocate(capacity: limit + 3 * chunk)
     private var (lineStart, start, end) = (0, 0, 0)
     private var offset: Int64 = 0

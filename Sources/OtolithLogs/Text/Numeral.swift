@@ -8,6 +8,10 @@ struct Numeral {
     var digits: UInt64 = 0
     var exponent = 0
 
+    init(isNegative: Bool, digits: UInt64, exponent: Int) {
+        (self.isNegative, self.digits, self.exponent) = (isNegative, digits, exponent)
+    }
+
     /// Reads from `index` as far as a number goes, and moves `index` there.
     @inline(__always)
     init?(_ text: Bytes, at index: inout Int, point: UInt8) {

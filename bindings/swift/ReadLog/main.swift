@@ -1,0 +1,8 @@
+// Prints the last gravity of a log, whatever logger wrote it. Usage: ReadLog SOURCE
+import Otolith
+
+let log = try Log(Monitor.Source(Array(CommandLine.arguments.dropFirst())))
+var fusion = Fusion()
+while let sample = try log.next() { fusion.update(sample) }
+print(fusion.gravity.x, fusion.gravity.y, fusion.gravity.z)
+log.notes.forEach { print($0) }
