@@ -181,7 +181,8 @@ static void threads_take_turns(void) {
     OK(otolith_stream_subscribe(logs[0].stream, note, NULL, &logs[0], NULL));
     for (int i = 0; i < 4; i++) pthread_create(&senders[i], NULL, send_many, &logs[i % 2]);
     for (int i = 0; i < 200; i++) {
-        int64_t number = otolith_stream_subscribe(logs[0].stream, note, NULL, &logs[1], note_release);
+        int64_t number =
+            otolith_stream_subscribe(logs[0].stream, note, NULL, &logs[1], note_release);
         OK(otolith_stream_unsubscribe(logs[0].stream, number));
         CHECK(LOAD(logs[1].releases) == i + 1);
     }

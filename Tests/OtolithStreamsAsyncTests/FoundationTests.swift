@@ -17,26 +17,19 @@ final class FoundationTests: XCTestCase {
         let numbers = Array(1...200)
         let start = scheduler.now
         XCTAssertEqual(result(of: numbers.publisher.receive(on: scheduler).collect()), numbers)
-        XCTAssertEqual(
-            result(
-                of: numbers.publisher.delay(for: .milliseconds(20), scheduler: scheduler).collect()),
-            numbers)
+
+        let delayed = numbers.publisher.delay(for: .milliseconds(20), scheduler: scheduler)
+        XCTAssertEqual(result(of: delayed.collect()), numbers)
         XCTAssertGreaterThanOrEqual(start.distance(to: scheduler.now), .milliseconds(19))
-        let endless = numbers.publisher.append(Empty(completeImmediately: false))
-        XCTAssertEqual(
-            result(
-                of: endless.debounce(for: .milliseconds(5), scheduler: scheduler).first {
-                    $0 == 200
-                }), 200)
-        XCTAssertEqual(
-            result(
-                of: Empty<Int, Never>(completeImmediately: false).timeout(
-                    .milliseconds(5), scheduler: scheduler
-                ).count()), 0)
-        XCTAssertEqual(
-            result(
-                of: RepeatingTimer(every: .milliseconds(1), scheduler: scheduler).prefix(3).count()),
-            3)
+
+        let silence = Empty<Int, Never>(completeImmediately: false)
+        let settled = silence.prepend(numbers).debounce(for: .milliseconds(5), scheduler: scheduler)
+        XCTAssertEqual(result(of: settled.first { $0 == 200 }), 200)
+        let expired = silence.timeout(.milliseconds(5), scheduler: scheduler)
+        XCTAssertEqual(result(of: expired.count()), 0)
+
+        let timer = RepeatingTimer(every: .milliseconds(1), scheduler: scheduler)
+        XCTAssertEqual(result(of: timer.prefix(3).count()), 3)
     }
 
     func testASerialQueueIsAScheduler() { checkScheduler(DispatchQueue(label: "serial")) }

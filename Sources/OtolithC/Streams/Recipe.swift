@@ -45,7 +45,8 @@ struct Recipe {
     func timingOut(_ interval: Int64) throws(OtolithError) -> Recipe {
         let error = OtolithError(
             .io,
-            "The stream gave no value for \(Double(interval) / 1e9) s. Check its source, or lengthen the timeout."
+            "The stream gave no value for \(Double(interval) / 1e9) s. "
+                + "Check its source, or lengthen the timeout."
         )
         return try timed(interval) {
             Flow($0.timeout(.nanoseconds(interval), scheduler: $1) { error })

@@ -20,7 +20,8 @@ private final class OperatorData {
         guard result >= 0 else {
             throw OtolithError(
                 .data,
-                "The \(name) callback returned \(result), which fails the stream. To carry on, return zero or more."
+                "The \(name) callback returned \(result), which fails the stream. "
+                    + "To carry on, return zero or more."
             )
         }
         return result > 0

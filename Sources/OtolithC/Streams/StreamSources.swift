@@ -38,7 +38,8 @@ final class HostSubject {
             guard time >= latest else {
                 throw OtolithError(
                     .invalid,
-                    "The time \(time) ns is before the subject's latest, \(latest) ns. Use a clock that does not run backwards."
+                    "The time \(time) ns is before the subject's latest, \(latest) ns. "
+                        + "Use a clock that does not run backwards."
                 )
             }
             latest = time

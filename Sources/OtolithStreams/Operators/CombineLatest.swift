@@ -152,13 +152,12 @@ where A: Equatable, B: Equatable, C: Equatable, D: Equatable {}
     @usableFromInline let combine: () -> Downstream.Input?
     /// Sides whose value was replaced before the first combination, and which are owed the demand.
     @exclusivity(unchecked) @usableFromInline var debts: [ObjectIdentifier: Int] = [:]
-    private var unfinished: Int
 
     @usableFromInline init(
         _ downstream: Downstream, sides: Int, combine: @escaping () -> Downstream.Input?
     ) {
         junction = Junction("CombineLatest", downstream)
-        unfinished = sides
+        junction.outlet.expect(sources: sides)
         self.combine = combine
     }
 
@@ -181,7 +180,7 @@ where A: Equatable, B: Equatable, C: Equatable, D: Equatable {}
             if isInDebt { self.repay() }
             return withExtendedLifetime(displaced) { more }
         } finished: {
-            self.sideFinished()
+            outlet.sourceFinished()
         }
     }
 
@@ -192,13 +191,5 @@ where A: Equatable, B: Equatable, C: Equatable, D: Equatable {}
     @usableFromInline func repay() {
         let debts = junction.outlet.lock.withLock { exchange(&self.debts, with: [:]) }
         for link in junction.outlet.links { link.request(.max(debts[ObjectIdentifier(link)] ?? 0)) }
-    }
-
-    @usableFromInline func sideFinished() {
-        let wasLast = junction.outlet.lock.withLock {
-            unfinished -= 1
-            return unfinished == 0
-        }
-        if wasLast { junction.outlet.finish() }
     }
 }

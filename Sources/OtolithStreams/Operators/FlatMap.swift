@@ -53,25 +53,18 @@ extension Publishers {
         where S.Input == Output, S.Failure == Failure {
             let outlet = Outlet("FlatMap", subscriber)
             // The outer publisher counts as one.
-            var unfinished = 1
-            let finishOne = {
-                let wasLast = outlet.lock.withLock {
-                    unfinished -= 1
-                    return unfinished == 0
-                }
-                if wasLast { outlet.finish() }
-            }
+            outlet.expect(sources: 1)
             outlet.openFunnel()
             outlet.listen(
                 to: upstream, start: { [maxPublishers] in $0.request(maxPublishers) },
                 value: { [transform] outer, value in
-                    outlet.lock.withLock { unfinished += 1 }
+                    outlet.expect(sources: 1)
                     outlet.funnel(transform(value)) {
-                        finishOne()
+                        outlet.sourceFinished()
                         outer.request(.max(1))
                     }
                     return .none
-                }, completion: { outlet.end($0, ifFinished: finishOne) })
+                }, completion: { outlet.end($0, ifFinished: outlet.sourceFinished) })
         }
     }
 }

@@ -1,26 +1,17 @@
 /// Interleaves a fixed number of sides. It finishes when all have, and fails when any does.
-@usableFromInline final class Merger<Downstream: Subscriber> {
+@usableFromInline struct Merger<Downstream: Subscriber> {
     @usableFromInline let outlet: Outlet<Downstream>
-    private var unfinished: Int
 
     @usableFromInline init(_ downstream: Downstream, sides: Int) {
         outlet = Outlet("Merge", downstream)
-        unfinished = sides
+        outlet.expect(sources: sides)
         outlet.openFunnel()
         if sides == 0 { outlet.finish() }
     }
 
     @inlinable func add<Side: Publisher>(_ side: Side)
     where Side.Output == Downstream.Input, Side.Failure == Downstream.Failure {
-        outlet.funnel(side) { self.sideFinished() }
-    }
-
-    @usableFromInline func sideFinished() {
-        let wasLast = outlet.lock.withLock {
-            unfinished -= 1
-            return unfinished == 0
-        }
-        if wasLast { outlet.finish() }
+        outlet.funnel(side, finished: outlet.sourceFinished)
     }
 }
 

@@ -33,6 +33,7 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     private var hooks = Hooks()
     private var feeders: [Int: any Cancellable] = [:]
     private var lastKey = 0
+    private var unfinished = 0
 
     @usableFromInline package init(_ name: String, _ downstream: Downstream) {
         description = name
@@ -139,6 +140,17 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     @usableFromInline package func finish(_ completion: Completion = .finished) {
         lock.withLock { if ending == nil { ending = completion } }
         drain()
+    }
+
+    /// Adds to the number of `sourceFinished` calls after which the outlet finishes.
+    @usableFromInline func expect(sources count: Int) { lock.withLock { unfinished += count } }
+
+    @usableFromInline func sourceFinished() {
+        let wasLast = lock.withLock {
+            unfinished -= 1
+            return unfinished == 0
+        }
+        if wasLast { finish() }
     }
 
     /// Completes without waiting for demand. Values that nobody has asked for are lost.

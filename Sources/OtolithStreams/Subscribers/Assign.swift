@@ -1,6 +1,8 @@
 extension Subscribers {
     /// A subscriber that writes each value to a property. It holds the object until it ends.
-    public final class Assign<Root, Input>: Subscriber, Cancellable, CustomStringConvertible {
+    public final class Assign<Root, Input>: Subscriber, Cancellable, CustomStringConvertible,
+        CustomReflectable, CustomPlaygroundDisplayConvertible
+    {
         public typealias Failure = Never
 
         public let keyPath: ReferenceWritableKeyPath<Root, Input>
@@ -15,6 +17,11 @@ extension Subscribers {
 
         public var object: Root? { lock.withLock { target } }
         public var description: String { "Assign \(Root.self)." }
+        public var playgroundDescription: Any { description }
+
+        public var customMirror: Mirror {
+            Mirror(self, children: ["object": object as Any, "keyPath": keyPath])
+        }
 
         public func receive(subscription: any Subscription) {
             if link.attach(subscription) { link.request(.unlimited) }

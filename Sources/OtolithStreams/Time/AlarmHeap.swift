@@ -1,4 +1,4 @@
-/// An action on the virtual clock, which can be set again and again. The scheduler's lock guards it.
+/// An action on the virtual clock, which can be set many times. The scheduler's lock guards it.
 final class Alarm {
     let action: (_ generation: Int) -> Void
     let period: NanosecondStride
