@@ -10,26 +10,27 @@ final class Run {
     private var watchdog: Worker?
     private var courier: Worker?
 
-    /// Opens what can fail before any event: the source's files, and the recording.
     init(_ source: Monitor.Source, _ configuration: Monitor.Configuration, delivery: Delivery)
         throws(OtolithError)
     {
         let origin = try Origin(
             source, configuration, wanted: delivery.wanted.union(configuration.detect))
-        let recorder = try configuration.record.map { path throws(OtolithError) in
-            try Recorder(
-                path: path, overwrite: configuration.overwrite, waitsForDisk: origin.isReplay)
-        }
         let number = delivery.open()
         let intake = Intake(
             configuration, delivery: delivery, run: number,
-            lossless: configuration.lossless ?? origin.isReplay, recorder: recorder)
+            lossless: configuration.lossless ?? origin.isReplay
+        ) { () throws(OtolithError) in
+            guard let path = configuration.record else { return nil }
+            return try Recorder(
+                path: path, overwrite: configuration.overwrite, waitsForDisk: origin.isReplay)
+        }
         self.intake = intake
         self.delivery = delivery
         isReplay = origin.isReplay
         do throws(OtolithError) {
             try origin.source?.start(into: intake)
             self.source = origin.source
+            try intake.beginRecording()
             if origin.isWatched {
                 watchdog = try Worker(name: "otolith-watch") { intake.watch() }
             }

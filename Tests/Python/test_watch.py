@@ -104,3 +104,25 @@ def test_a_terminal_gets_a_bubble_and_its_cursor_back(prefix):
     assert "●".encode() in screen
     os.close(ours)
     os.close(theirs)
+
+
+def test_a_pipe_that_goes_silent_stalls(prefix, tmp_path):
+    rows = write_poses(tmp_path / "a.csv", *["0,0,9.81"] * 30).read_text()
+    command = [prefix / "bin/otolith", "watch", "-", "--json"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as tool:
+        tool.stdin.write(rows)
+        tool.stdin.flush()
+        tilts = (event for event in map(json.loads, tool.stdout) if event["event"] == "tilt")
+        assert [next(tilts)["frontal"], next(tilts)["frontal"]] == ["up", "unknown"]
+        tool.stdin.close()
+        tool.stdout.read()
+
+
+@pytest.mark.skipif(os.path.isdir("/sys/bus/iio"), reason="this machine may have a sensor")
+def test_a_failed_start_leaves_an_old_recording_alone(cli, tmp_path):
+    old = tmp_path / "old.csv"
+    old.write_text("precious")
+    assert cli("watch", "--record", old, "--overwrite", check=False).returncode == 1
+    assert old.read_text() == "precious"

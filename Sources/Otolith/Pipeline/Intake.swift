@@ -10,6 +10,10 @@ final class Intake: SourceSink, @unchecked Sendable {
     private let run: UInt64
     private let lossless: Bool
     private var recorder: Recorder?
+    /// Used only once the source has opened, so that a failed start neither leaves nor replaces a
+    /// file.
+    private var makeRecorder: (() throws(OtolithError) -> Recorder?)?
+    private var recorderFailure: OtolithError?
     private var isOpen = true
     /// When the accelerometer was last heard, on the monotonic clock; nil during a known silence.
     private var heard: Int64? = monotonicNow()
@@ -18,16 +22,25 @@ final class Intake: SourceSink, @unchecked Sendable {
 
     init(
         _ configuration: Monitor.Configuration, delivery: Delivery, run: UInt64, lossless: Bool,
-        recorder: Recorder?
+        makeRecorder: @escaping () throws(OtolithError) -> Recorder?
     ) {
         pipeline = Pipeline(configuration) { delivery.publish($0, in: run) }
         self.delivery = delivery
         self.run = run
         self.lossless = lossless
-        self.recorder = recorder
+        self.makeRecorder = makeRecorder
     }
 
     var state: Monitor.State { lock.withLock { pipeline.state } }
+
+    /// Throws if the recording cannot be opened, which an early input may have tried already.
+    func beginRecording() throws(OtolithError) {
+        let failure = lock.withLock {
+            openRecording()
+            return recorderFailure
+        }
+        if let failure { throw failure }
+    }
 
     func send(_ input: SourceInput) {
         waitForHost()
@@ -79,6 +92,8 @@ final class Intake: SourceSink, @unchecked Sendable {
     /// The body of the watchdog's thread. It wakes about once in each stall timeout.
     func watch() {
         lock.withLock {
+            // The time that the source took to open is not silence.
+            heard = heard.map { _ in monotonicNow() }
             while isOpen && !pipeline.state.status.isFinal {
                 guard let heard, heldUp == 0 else {
                     lock.wait()
@@ -122,7 +137,8 @@ final class Intake: SourceSink, @unchecked Sendable {
     }
 
     private func accept(_ input: SourceInput) {
-        guard isOpen else { return }
+        openRecording()
+        guard isOpen && recorderFailure == nil else { return }
         recorder?.append(input)
         if let failure = recorder?.failure { pipeline.report(failure) }
         switch input {
@@ -133,6 +149,11 @@ final class Intake: SourceSink, @unchecked Sendable {
         default: break
         }
         pipeline.receive(input, wanted: delivery.wanted)
+    }
+
+    private func openRecording() {
+        guard isOpen, let make = makeRecorder.take() else { return }
+        do { recorder = try make() } catch { recorderFailure = error }
     }
 
     private func closeRecording() {

@@ -1,3 +1,4 @@
+import Glibc
 import OtolithIIO
 import OtolithLogs
 
@@ -61,7 +62,7 @@ struct Origin {
         case .files(let paths):
             let reader = try LogReader(paths: paths, settings: configuration.log)
             self.source = ReaderSource(reader, realtime: configuration.realtime ?? false)
-            (isReplay, isWatched) = (true, false)
+            (isReplay, isWatched) = (true, paths.contains(where: isPipe))
         case .demo:
             let realtime = configuration.realtime ?? true
             self.source = ReaderSource(DemoReader(repeats: realtime), realtime: realtime)
@@ -71,4 +72,11 @@ struct Origin {
             (isReplay, isWatched) = (false, true)
         }
     }
+}
+
+/// Whether a live logger may be at the other end, as with a pipe or a serial port.
+private func isPipe(_ path: String) -> Bool {
+    var status = stat()
+    let found = (path == "-" ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0
+    return found && ![S_IFREG, S_IFDIR].contains(status.st_mode & S_IFMT)
 }

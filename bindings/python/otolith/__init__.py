@@ -9,6 +9,7 @@ from .events import *  # noqa: F403
 from .handlers import *  # noqa: F403
 from .monitor import *  # noqa: F403
 from .motion import *  # noqa: F403
+from .streams import *  # noqa: F403
 
 __version__: str = _native.decode(_native.function("version", _ctypes.c_char_p)())
 

@@ -74,12 +74,10 @@ class Monitor:
 
     def __init__(self, source: Source | None = None, **settings: Setting) -> None:
         handle = Handle()
-        detect = settings.get("detect")
-        names = (
-            ["tilt"] if detect is None else detect.split(",") if isinstance(detect, str) else detect
-        )
-        if isinstance(names, Iterable):
-            settings["detect"] = self._detect = [w for name in names if (w := str(name).strip())]
+        detect: Any = settings.get("detect")
+        names = ["tilt"] if detect is None else detect
+        self._detect = names.replace(",", " ").split() if isinstance(names, str) else list(names)
+        settings["detect"] = self._detect
         with config(source, settings) as configuration:
             _create(None, configuration, ctypes.byref(handle))
         self._native = _Native(handle)
