@@ -7,20 +7,35 @@ project(Otolith VERSION ${version} LANGUAGES C
   DESCRIPTION "Gravity, attitude and tilt events from an IMU")
 
 option(OTOLITH_WERROR "Treat warnings as errors" OFF)
-set(OTOLITH_SWIFT_DIR "${PROJECT_BINARY_DIR}/swift" CACHE PATH "Where SwiftPM builds")
 find_program(SWIFT swift)
 if(NOT SWIFT)
   message(FATAL_ERROR "Otolith is built with Swift 6.3 or later: see swift.org/install/linux.")
 endif()
 
+set(scratch ${PROJECT_BINARY_DIR}/swift)
 set(soname libotolith.so.1)
 set(library ${PROJECT_BINARY_DIR}/${soname})
 set(tool ${PROJECT_BINARY_DIR}/otolith)
 
 # The Swift runtime goes inside both files, so that they need no toolchain to run.
-set(swift_build ${SWIFT} build -c release --package-path ${PROJECT_SOURCE_DIR}
-  --scratch-path ${OTOLITH_SWIFT_DIR} --disable-local-rpath -debug-info-format none
-  -Xswiftc -static-stdlib -Xswiftc -use-ld=lld -Xlinker --gc-sections -Xlinker --icf=all)
+execute_process(COMMAND ${SWIFT}c -print-target-info -static-stdlib OUTPUT_VARIABLE target_info
+  COMMAND_ERROR_IS_FATAL ANY)
+string(JSON runtime_dir GET "${target_info}" paths runtimeLibraryPaths 0)
+set(runtime ${PROJECT_BINARY_DIR}/unpinned-runtime.a)
+add_executable(unpin packaging/unpin.c)
+target_compile_options(unpin PRIVATE -Wall -Wextra $<$<BOOL:${OTOLITH_WERROR}>:-Werror>)
+add_custom_command(OUTPUT ${runtime} COMMAND unpin ${runtime_dir}/libswiftCore.a ${runtime}
+  DEPENDS unpin ${runtime_dir}/libswiftCore.a VERBATIM)
+
+set(drop_unused_code
+  -Xswiftc -Xfrontend -Xswiftc -function-sections -Xswiftc -Xfrontend -Xswiftc -internalize-at-link
+  -Xlinker --gc-sections -Xlinker --icf=all -Xlinker --remap-inputs=*/libswiftCore.a=${runtime})
+
+# SwiftPM needs its own clang, so a CC from pip or the user is kept from it.
+set(swift_build ${CMAKE_COMMAND} -E env --unset=CC --unset=CXX
+  ${SWIFT} build -c release --package-path ${PROJECT_SOURCE_DIR} --scratch-path ${scratch}
+  --disable-local-rpath -debug-info-format none -Xswiftc -static-stdlib -Xswiftc -use-ld=lld
+  ${drop_unused_code})
 if(OTOLITH_WERROR)
   list(APPEND swift_build -Xswiftc -warnings-as-errors -Xcc -Wall -Xcc -Werror)
 endif()
@@ -30,10 +45,11 @@ add_custom_target(otolith_files ALL
   COMMAND ${swift_build} --product OtolithC
     -Xlinker --version-script=${PROJECT_SOURCE_DIR}/packaging/otolith.map
     -Xlinker -soname=${soname} -Xlinker -z -Xlinker defs -Xlinker -z -Xlinker nodelete
-  COMMAND ${CMAKE_STRIP} -o ${library} ${OTOLITH_SWIFT_DIR}/release/libOtolithC.so
+  COMMAND ${CMAKE_STRIP} -o ${library} ${scratch}/release/libOtolithC.so
   COMMAND ${CMAKE_COMMAND} -E create_symlink ${soname} ${PROJECT_BINARY_DIR}/libotolith.so
   COMMAND ${swift_build} --product otolith-cli
-  COMMAND ${CMAKE_STRIP} -o ${tool} ${OTOLITH_SWIFT_DIR}/release/otolith-cli
+  COMMAND ${CMAKE_STRIP} -o ${tool} ${scratch}/release/otolith-cli
+  DEPENDS ${runtime}
   BYPRODUCTS ${library} ${tool}
   USES_TERMINAL VERBATIM)
 
@@ -67,5 +83,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libiio0)
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/triggers
+  ${PROJECT_SOURCE_DIR}/packaging/postinst)
 include(CPack)

@@ -7,7 +7,7 @@ let system: [Target.Dependency] = ["OtolithCore", "OtolithSystem"]
 let parts = system + ["OtolithStreams", "OtolithIIO", "OtolithLogs"]
 let library = parts + ["Otolith"]
 
-let examples: [Target] = ["TabletMode", "WatchTilt"].map {
+let examples: [Target] = ["CountFlips", "ReadLog", "TabletMode", "WatchTilt"].map {
     .executableTarget(name: $0, dependencies: library, path: "bindings/swift/\($0)")
 }
 
@@ -35,7 +35,11 @@ let package = Package(
         .target(name: "Otolith", dependencies: parts + ["OtolithShims"]),
         .target(name: "OtolithHeader"),
         .target(name: "OtolithC", dependencies: library + ["OtolithHeader", "OtolithShims"]),
-        .executableTarget(name: "OtolithCLI", dependencies: library),
+        .executableTarget(name: "OtolithCLI", dependencies: library + ["OtolithShims"]),
+
+        .executableTarget(
+            name: "SearchModel", dependencies: ["OtolithStreams", "OtolithStreamsAsync"],
+            path: "bindings/swift/SearchModel"),
 
         .testTarget(name: "OtolithStreamsTests", dependencies: ["OtolithStreams"]),
         .testTarget(

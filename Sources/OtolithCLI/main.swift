@@ -1,10 +1,13 @@
 import Glibc
 import Otolith
+import OtolithShims
 
 let commands = [Command.watch] + Command.logs + Command.hardware
+let words = (0...).lazy.map { otolith_shim_arguments()[$0] }.prefix { $0 != nil }
+    .compactMap { $0.map { String(cString: $0) } }
 
 do {
-    try run(Array(CommandLine.arguments.dropFirst()), commands: commands)
+    try run(Array(words.dropFirst()), commands: commands)
 } catch let error as OtolithError {
     Console.warn(error.message)
     exit(error.code == .invalid ? 2 : 1)

@@ -33,6 +33,13 @@ static void enter_child(void) {
     otolith_shim_global_unlock();
 }
 
-__attribute__((constructor)) static void watch_forks(void) {
+static char **arguments;
+
+char **otolith_shim_arguments(void) { return arguments; }
+
+/* glibc hands constructors the arguments of main. */
+__attribute__((constructor)) static void set_up(int count, char **given) {
+    (void)count;
+    arguments = given;
     pthread_atfork(otolith_shim_global_lock, otolith_shim_global_unlock, enter_child);
 }

@@ -19,7 +19,7 @@ UNSET = ["env", "-u", "PYTHONPATH", "-u", "OTOLITH_LIBRARY"]
 
 def run(*command, **options):
     result = subprocess.run([*UNSET, *command], capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
+    assert result.returncode == 0, (result.stdout + result.stderr)[-3000:]
     return result.stdout
 
 

@@ -21,4 +21,7 @@ unsigned otolith_shim_process_generation(void);
 void otolith_shim_global_lock(void);
 void otolith_shim_global_unlock(void);
 
+/* The program's arguments, ending in NULL. Swift's own list is empty where /proc is not mounted. */
+char *_Nullable *_Nonnull otolith_shim_arguments(void);
+
 #endif
