@@ -13,13 +13,16 @@ SCENARIOS = [
 ]
 
 
-def run_scenario(program, name, folder, **environment):
+def run_scenario(program, arguments, folder, **environment):
     """The program must reach its end, and neither it nor the library may print anything else."""
-    if "locale" in name:
-        subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    if "locale" in arguments:
+        subprocess.run(
+            ["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True
+        )
         environment["LOCPATH"] = str(folder)
     result = subprocess.run(
-        [program, name],
+        [program, *arguments.split()],
+        stdin=subprocess.DEVNULL,
         cwd=folder,
         env=os.environ | environment,
         capture_output=True,

@@ -3,6 +3,8 @@
 import functools
 
 import pytest
+
+import c_calls
 from scenarios import SCENARIOS, run_scenario
 
 
@@ -18,3 +20,11 @@ def test_scenario(built, program, name, tmp_path):
 
 def test_dlclose_while_running(build_c, prefix, tmp_path):
     run_scenario(build_c("Tests/C/unload.c"), str(prefix / "lib/libotolith.so"), tmp_path)
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_random_calls_of_every_function(build_c, threads, tmp_path):
+    (tmp_path / "calls.inc").write_text(c_calls.generate())
+    program = build_c("Tests/Fuzz/calls.c", f"-I{tmp_path}")
+    for seed in range(3):
+        run_scenario(program, f"{seed} {threads} 5000", tmp_path)

@@ -1,0 +1,59 @@
+"""The Swift tests and the C hosts, with the library built under each sanitizer."""
+
+import os
+import subprocess
+
+import pytest
+
+import c_calls
+from scenarios import SCENARIOS, run_scenario
+
+pytestmark = pytest.mark.slow
+
+# Counting allocations replaces malloc, and Thread Sanitizer allows no thread after a fork.
+LEFT_OUT = {"address": "allocations", "thread": "allocations fork_after_start"}
+
+
+@pytest.fixture(scope="module", params=LEFT_OUT)
+def sanitizer(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def swift(root, sanitizer):
+    def run(*arguments):
+        scratch = ["--scratch-path", f".build/{sanitizer}", f"--sanitize={sanitizer}"]
+        leaks = {"LSAN_OPTIONS": f"suppressions={root}/Tests/leaks.supp"}
+        subprocess.run(
+            ["swift", *arguments, *scratch], cwd=root, env=os.environ | leaks, check=True
+        )
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def build(root, sanitizer, swift, tmp_path_factory):
+    swift("build", "--product", "OtolithC")
+    library, folder = root / f".build/{sanitizer}/debug", tmp_path_factory.mktemp(sanitizer)
+    (folder / "calls.inc").write_text(c_calls.generate())
+
+    def build_program(source):
+        program = folder / source.stem
+        flags = [f"-fsanitize={sanitizer}", "-g", f"-I{root}/include", f"-I{folder}"]
+        linked = [f"-L{library}", f"-Wl,-rpath,{library}", "-lOtolithC", "-lm"]
+        if not program.exists():
+            subprocess.run(["clang", *flags, source, "-o", program, *linked], check=True)
+        return program
+
+    return build_program
+
+
+@pytest.mark.parametrize(("program", "name"), SCENARIOS, ids=[name for _, name in SCENARIOS])
+def test_scenario(build, sanitizer, program, name, tmp_path):
+    if any(word in program.name + name for word in LEFT_OUT[sanitizer].split()):
+        pytest.skip(f"it cannot run under the {sanitizer} sanitizer")
+    run_scenario(build(program), name, tmp_path, ROUNDS="300")
+
+
+def test_random_calls_from_several_threads(build, root, tmp_path):
+    run_scenario(build(root / "Tests/Fuzz/calls.c"), "1 4 10000", tmp_path)
