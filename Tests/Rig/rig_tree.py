@@ -210,7 +210,7 @@ class Tree:
         self._holder.communicate()
 
     def add(self, name, kinds=("accel",), *, number=None, layout="le:s16/16>>0", **files):
-        """A device whose counts are hundredths of the kernel's unit, unless `files` say otherwise."""
+        """A device that counts hundredths of the kernel's unit, unless `files` say otherwise."""
         number = len(self.devices) if number is None else number
         files = {f"in_{kind}_scale": 0.01 for kind in kinds} | files
         self.devices.append(Device(self, number, name, kinds, layout, **files))

@@ -88,9 +88,9 @@ def test_nothing_is_allocated_for_a_scan(tree, tablet):
     tablet.feed(500, lambda: tablet.set([x + random.gauss(0, 2) for x in (-512, 0, 0)], raw=False))
     host = tree.host(record=False)
     host.expect("^tilt")
-    tablet.wait_for_scans(100)
+    tablet.wait_for_scans(1000)  # until each periodic check has run once
     before = host.measure().allocations
-    tablet.wait_for_scans(700)
+    tablet.wait_for_scans(1000)
     assert host.measure().allocations == before > 0
 
 

@@ -25,6 +25,17 @@ def test_a_stopped_chip_stays_stalled_until_its_value_changes(tree, tablet):
     host.stop()
 
 
+def test_a_buffer_that_stays_silent_is_made_afresh(tree, tablet):
+    tablet.feed()
+    host = tree.host()
+    host.expect("^tilt\tnone none")
+    tablet["buffer/enable"] = 0  # as if the chip had been reset
+    host.expect("^stalled")
+    host.expect("^running.*buffered")
+    host.expect("^tilt\tnone none")
+    host.stop()
+
+
 def test_a_hub_that_reports_only_changes_stalls_at_most_once(tree):
     hub = tree.add("accel_3d")
     host = tree.host()

@@ -21,7 +21,7 @@ struct Sysfs {
     /// Differs for a device that is plugged in again under the same number. Nil once it is gone.
     var incarnation: ino_t? {
         var status = stat()
-        return stat(path, &status) == 0 ? status.st_ino : nil
+        return path.withCString { stat($0, &status) } == 0 ? status.st_ino : nil
     }
 
     /// The buses and chips that lead to the device, from the root down.

@@ -5,18 +5,13 @@ import OtolithSystem
 /// Keeps one device's readings coming, by whichever method works.
 ///
 ///     buffered ──silence──▶ polled, with the buffer left open ──a scan──▶ buffered
-///         │                     └──the driver refuses both at once──▶ polled
-///         └──silence of a HID hub, which may report only changes──▶ mixed
+///                               └──the driver refuses both at once──▶ polled
 ///
-/// A buffer that falls silent after streaming is a stall. Polling ends that stall only once the
-/// value has been seen to change, since a chip that has stopped keeps its last one for ever.
+/// After a stream has stopped, polling counts only once the value has been seen to change, since a
+/// chip that has stopped keeps its last one for ever.
 final class Feed: @unchecked Sendable {
-    /// How long a new buffer may be silent, in nanoseconds, before polling starts.
-    private static let firstScanPatience: Int64 = 300_000_000
-    /// How long a stream may pause, or polling fail, before that is a stall.
-    private static let patience: Int64 = 500_000_000
-    /// Fewer batches than this are a first report, and not a stream.
-    private static let streamBatches = 3
+    /// In nanoseconds: a buffer is made afresh this often while nothing at all is heard.
+    private static let renewalInterval: Int64 = 3_000_000_000
 
     let taps: [Tap]
     private let device: Device
@@ -34,6 +29,8 @@ final class Feed: @unchecked Sendable {
     /// Why the buffer is not being read, whenever it is not.
     private var reason = Method.Reason.silent
     private var reportsOnlyChanges = false
+    /// The later of the last usable poll and the last renewal of the buffer.
+    private var lastEffort: Int64 = 0
     private var lastPolled: Readings?
     /// The count of batches when the polled value last changed.
     private var batchesAtChange = 0
@@ -125,16 +122,17 @@ final class Feed: @unchecked Sendable {
             self.onChange = {}
             stream.take()?.close()
         }
-        if let reader {
-            stream = try Stream(reader, into: outlet) { [lock] in lock.withLock(lock.notifyAll) }
-        }
+        try startStream(after: Stream.Progress())
         var deadline = monotonicNow()
+        var watch = BufferWatch(
+            rate: bufferRate ?? Setup.usualRate, isHub: device.isHIDHub,
+            reportsOnlyChanges: reportsOnlyChanges, canPoll: poller != nil, start: deadline)
         while wait(until: deadline) {
             guard isPresent else { throw unplugged }
-            if let due = try watchStream() {
+            if let due = try checkStream(&watch) {
                 deadline = due
             } else {
-                try poll()
+                try poll(isSparse: watch.isSparse)
                 deadline = max(deadline + Int64(1e9 / pollRate), monotonicNow())
             }
         }
@@ -170,31 +168,44 @@ final class Feed: @unchecked Sendable {
         if lock.withLock({ exchange(&method, with: new) }) != new { onChange() }
     }
 
+    private func startStream(after earlier: Stream.Progress) throws(OtolithError) {
+        guard let reader else { return }
+        stream = try Stream(reader, after: earlier, into: outlet) { [lock] in
+            lock.withLock(lock.notifyAll)
+        }
+    }
+
     /// When to look again; nil if it is time to poll.
-    private func watchStream() throws(OtolithError) -> Int64? {
+    private func checkStream(_ watch: inout BufferWatch) throws(OtolithError) -> Int64? {
         guard let progress = stream?.progress else { return nil }
-        let hasStreamed = progress.batches >= Self.streamBatches
         if let failure = progress.failure {
-            if hasStreamed || (isPrimary && poller == nil) { throw lost(failure) }
+            if progress.hasStreamed || (isPrimary && poller == nil) { throw lost(failure) }
             giveUpBuffer(.refused(failure))
             return nil
         }
-        let period = Int64(1e9 / (bufferRate ?? Setup.usualRate))
-        let allowed =
-            reportsOnlyChanges && poller != nil
-            ? min(2 * period, Self.firstScanPatience)
-            : max(4 * period, hasStreamed ? Self.patience : Self.firstScanPatience)
         let now = monotonicNow()
-        if now < progress.latest + allowed {
-            if progress.batches > 0 { change(to: reportsOnlyChanges ? .mixed : .buffered) }
-            return min(progress.latest + allowed, now + Self.patience)
+        switch watch.judge(progress, at: now) {
+        case .flowing(let due):
+            if progress.batches > 0 { change(to: watch.isSparse ? .mixed : .buffered) }
+            return due
+        case .silent(let isStall):
+            if isStall && isPrimary {
+                outlet.reportSilence("\(device.name) has stopped sending. Try `otolith doctor`.")
+            }
+            if now - max(progress.latest, lastEffort) > Self.renewalInterval {
+                try renewBuffer(after: progress)
+            }
+            return poller == nil ? now + BufferWatch.patience : nil
         }
-        if isPrimary && method == .buffered && (poller == nil || hasStreamed && !reportsOnlyChanges)
-        {
-            outlet.reportSilence("\(device.name) has stopped sending. Try `otolith doctor`.")
-        }
-        if device.isHIDHub && poller != nil { reportsOnlyChanges = true }
-        return poller == nil ? now + Self.patience : nil
+    }
+
+    /// Switching a buffer off and on makes its driver set the chip up again, as after a brown-out.
+    private func renewBuffer(after progress: Stream.Progress) throws(OtolithError) {
+        stream.take()?.close()
+        reader = ScanReader(taps, rate: bufferRate ?? Setup.usualRate)
+        do { try reader?.open() } catch { throw lost(error) }
+        lastEffort = monotonicNow()
+        try startStream(after: progress)
     }
 
     private func giveUpBuffer(_ why: Method.Reason) {
@@ -202,10 +213,10 @@ final class Feed: @unchecked Sendable {
         reason = why
     }
 
-    private func poll() throws(OtolithError) {
+    private func poll(isSparse: Bool) throws(OtolithError) {
         guard let poller else { return change(to: .unheard) }
         let batches = stream?.progress.batches ?? 0
-        let hasStreamed = batches >= Self.streamBatches
+        let hasStreamed = stream?.progress.hasStreamed ?? false
         let began = monotonicNow()
         let readings: Readings
         do {
@@ -222,7 +233,8 @@ final class Feed: @unchecked Sendable {
         }
         // A scan that came meanwhile is newer.
         guard batches == stream?.progress.batches ?? 0 else { return }
-        change(to: reportsOnlyChanges && batches > 0 ? .mixed : .polled(reason))
+        change(to: isSparse && batches > 0 ? .mixed : .polled(reason))
+        lastEffort = began
         outlet.send(readings, at: began + (monotonicNow() - began) / 2)
     }
 
@@ -235,7 +247,7 @@ final class Feed: @unchecked Sendable {
         }
         let since = failingSince ?? time
         failingSince = since
-        let hasLasted = monotonicNow() - since > Self.patience
+        let hasLasted = monotonicNow() - since > BufferWatch.patience
         if error.isFinal || (hasLasted && (isPrimary || error.number == ENOENT)) {
             throw lost(error)
         }

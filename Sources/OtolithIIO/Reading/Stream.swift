@@ -8,20 +8,25 @@ final class Stream: @unchecked Sendable {
         /// When the latest batch arrived, or else when the stream began.
         var latest = monotonicNow()
         var failure: Errno?
+
+        /// Fewer batches are a first report, and not a stream.
+        var hasStreamed: Bool { batches >= 3 }
     }
 
     private let reader: ScanReader
     private let lock = Lock()
-    private var state = Progress()
+    private var state: Progress
     private var worker: Worker?
 
     var progress: Progress { lock.withLock { state } }
 
-    /// `onFailure` is called on the stream's thread as it ends.
-    init(_ reader: ScanReader, into outlet: Outlet, onFailure: @escaping @Sendable () -> Void)
-        throws(OtolithError)
-    {
+    /// It goes on from `earlier`. `onFailure` is called on the stream's thread as it ends.
+    init(
+        _ reader: ScanReader, after earlier: Progress, into outlet: Outlet,
+        onFailure: @escaping @Sendable () -> Void
+    ) throws(OtolithError) {
         self.reader = reader
+        state = earlier
         worker = try libiioWorker("otolith-buffer") { [self] in
             do throws(Errno) {
                 while true {
