@@ -1,69 +1,148 @@
-/// Turns samples into gravity, attitude and the rest of `Motion`.
+/// Turns samples into gravity, attitude and the rest of `Motion`, with 3, 6 or 9 axes.
+///
+/// Each sample is only integrated. Five times a second, a Kalman filter corrects the result.
+/// docs/fusion.md has the method and its limits.
 public struct Fusion: Sendable {
-    private let accelRange: Double
-    private let gyroRange: Double
-    private var state = Motion.unknown
-    private var accelTime: Int64?
-    private var gyroTime: Int64?
-    private var age = 0.0
+    ///     following -- the gyroscope is heard --> aligning -- a second at most --> tracking
+    ///               <- it is silent or frozen --           <-------- a gap --------
+    enum Mode {
+        /// The accelerometer alone, smoothed.
+        case following
+        /// The gyroscope, with the mean force so far as the vertical.
+        case aligning
+        case tracking
+    }
 
-    /// The ranges are the largest reading on one axis, in m/s² and rad/s.
+    /// Seconds between steps: just under a fifth, so that round rates give even blocks.
+    static let blockLength = 0.195
+
+    var strapdown = Strapdown()
+    var covariance = LiveCovariance(sensors: SensorNoise.prior)
+    var gyroscope: Channel
+    var accelerometer: Channel
+    var magnetometer = Channel(range: nil, smallestRange: 1e6, limits: 1e-10..<1e6)
+    var time: Int64 = 0
+    /// The latest usable readings.
+    var accel = Vector3.zero
+    var gyro = Vector3.zero
+    var mode = Mode.following
+    /// The gyroscope is stuck at `gyro`.
+    var isFrozen = false
+    var clipTime: Int64?
+
+    var errors = SensorErrors()
+    var alignment = Alignment()
+    var track = Track()
+    var rest = Rest()
+    var compass = Compass()
+    /// What only a step changes of the `Motion`.
+    var summary = (gyroBias: Vector3.zero, tiltError: 180.0, flags: Motion.Flags.converging)
+
+    /// For the smoother: the latest step, the mean field in it, and counts of steps and restarts.
+    var journal = (step: Step(), field: Vector3?.none, steps: 0, restarts: 0)
+
+    /// The ranges are the largest reading on one axis, in m/s² and rad/s. Without them, clipping
+    /// is recognised once a sensor has read exactly the same extreme a few times.
     public init(accelRange: Double? = nil, gyroRange: Double? = nil) {
-        self.accelRange = accelRange ?? .infinity
-        self.gyroRange = gyroRange ?? .infinity
+        // No accelerometer reads exactly zero, even in free fall.
+        accelerometer = Channel(
+            range: accelRange, smallestRange: 2 * standardGravity,
+            limits: 1e-10..<400 * standardGravity)
+        gyroscope = Channel(
+            range: gyroRange, smallestRange: 125 * degree, limits: 0..<7000 * degree)
+    }
+
+    /// Takes the next sample. Any sensor may be absent from it, and damaged readings are passed
+    /// over. Never traps or allocates.
+    public mutating func update(_ sample: Sample) {
+        let readings = (sample.accel ?? .zero, sample.gyro ?? .zero, sample.mag ?? .zero)
+        withUnsafePointer(to: readings) {
+            let numbers = UnsafeRawPointer($0).assumingMemoryBound(to: Double.self)
+            update(
+                time: sample.time, accel: sample.accel == nil ? nil : numbers,
+                gyro: sample.gyro == nil ? nil : numbers + 3,
+                mag: sample.mag == nil ? nil : numbers + 6)
+        }
     }
 
     /// `motion.gravity`, at less cost.
-    public var gravity: Vector3 { state.gravity }
-
-    /// The estimate after the latest sample.
-    public var motion: Motion { state }
-
-    /// Takes the next sample. Damaged readings are passed over. Never traps or allocates.
-    public mutating func update(_ sample: Sample) {
-        func since(_ time: Int64?) -> Double {
-            time.map { abs(seconds(sample.time) - seconds($0)) } ?? .infinity
-        }
-        state.time = sample.time
-        state.flags = []
-        if let gyro = sample.gyro, gyro.length < 100 {
-            let step = since(gyroTime)
-            if step < 0.5 { state.attitude = state.attitude * Quaternion(rotation: gyro * step) }
-            state.rotationRate = gyro
-            gyroTime = sample.time
-            if gyro.length >= gyroRange { state.flags.insert(.clipped) }
-        }
-        if since(gyroTime) < 0.5 { state.flags.insert(.hasGyro) }
-        if let accel = sample.accel, accel.length < 4000, accel.length > 0 {
-            let step = since(accelTime)
-            age = step < 0.5 ? age + step : 0
-            let isTurning = state.flags.contains(.hasGyro) && state.rotationRate.length > 0
-            let gain = age > 0 ? min(1, step / min(age, isTurning ? 1 : 0.1)) : 1
-            let seen = state.attitude.rotate(accel) * (gain / standardGravity)
-            let up = (seen + Vector3(0, 0, 1 - gain)).normalized
-            let axis = Vector3(up.y, -up.x, 0)
-            let size = (axis.dot(axis) + (1 + up.z) * (1 + up.z)).squareRoot()
-            let turn =
-                size > 1e-9
-                ? Quaternion(w: (1 + up.z) / size, x: axis.x / size, y: axis.y / size, z: 0)
-                : Quaternion(w: 0, x: 1, y: 0, z: 0)
-            state.attitude = turn * state.attitude
-            state.userAcceleration = accel * (-1 / standardGravity) + state.attitude.matrix.z
-            state.tiltError = 1 + 2 / (1 + 10 * age)
-            accelTime = sample.time
-            if accel.length >= accelRange { state.flags.insert(.clipped) }
-        }
-        if accelTime != nil { state.gravity = -state.attitude.matrix.z }
-        if since(accelTime) < 0.5 { state.flags.insert(.hasAccel) }
-        if age < 1 { state.flags.insert(.converging) }
+    public var gravity: Vector3 {
+        @inline(__always) get { alignment.hasPose ? .zero - strapdown.attitude.up : .zero }
     }
 
-    /// One motion for each sample.
-    public static func smooth(_ samples: [Sample]) -> [Motion] {
-        var fusion = Fusion()
-        return samples.map {
-            fusion.update($0)
-            return fusion.motion
+    /// The estimate after the latest sample.
+    public var motion: Motion {
+        @inline(__always) get {
+            let hasAccel = accelerometer.isHeard(at: time)
+            let hasGyro = gyroscope.isHeard(at: time) && !isFrozen
+            var flags = summary.flags
+            if hasAccel { flags.insert(.hasAccel) } else { flags.remove(.atRest) }
+            if hasGyro { flags.insert(.hasGyro) }
+            if magnetometer.isHeard(at: time) {
+                flags.insert(.hasMag)
+            } else {
+                flags.remove(.fieldDisturbed)
+            }
+            if let clipTime, (time &- clipTime).magnitude <= Channel.patience {
+                flags.insert(.clipped)
+            }
+            return Motion(
+                time: time, gravity: gravity,
+                userAcceleration: hasAccel ? accel * (-1 / standardGravity) - gravity : .zero,
+                attitude: compass.orient(strapdown.attitude).quaternion,
+                rotationRate: hasGyro ? gyro - summary.gyroBias : .zero, gyroBias: summary.gyroBias,
+                tiltError: hasAccel || hasGyro && mode == .tracking ? summary.tiltError : 180,
+                flags: flags)
         }
+    }
+
+    /// The work for each sample. Returns whether a step is due.
+    @inline(__always) mutating func integrate(
+        time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
+        mag: UnsafePointer<Double>?
+    ) -> Bool {
+        self.time = time
+        strapdown.settle()
+        if strapdown.block.turn.w >= strapdown.block.strideEnd { strapdown.endStride() }
+        if let gyro = gyro.map(Vector3.init(at:)) {
+            if let step = gyroscope.usualStep(to: time, reading: gyro), _fastPath(!isFrozen) {
+                take(gyro: gyro, step: step)
+            } else {
+                examine(gyro: gyro)
+            }
+        }
+        if let accel = accel.map(Vector3.init(at:)) {
+            if let step = accelerometer.usualStep(to: time, reading: accel) {
+                take(accel: accel, step: step)
+            } else {
+                examine(accel: accel)
+            }
+        }
+        if let mag = mag.map(Vector3.init(at:)) {
+            if let step = magnetometer.usualStep(to: time, reading: mag) {
+                take(mag: mag, step: step)
+            } else {
+                examine(mag: mag)
+            }
+        }
+        return strapdown.block.turn.w >= Self.blockLength
+            || strapdown.block.push.w >= alignment.longestBlock
+    }
+
+    @inline(__always) mutating func take(gyro reading: Vector3, step: Double) {
+        gyro = reading
+        strapdown.turn(reading, step: step, period: gyroscope.period)
+    }
+
+    @inline(__always) mutating func take(accel reading: Vector3, step: Double) {
+        accel = reading
+        strapdown.push(reading, step: step)
+        if _slowPath(mode != .tracking) { align(step: step) }
+    }
+
+    @inline(__always) mutating func take(mag reading: Vector3, step: Double) {
+        let field = strapdown.attitude.rotate(Lanes(reading, 1))
+        strapdown.block.field += field
+        if _slowPath(mode != .tracking) { align(field: field.vector, step: step) }
     }
 }

@@ -46,7 +46,8 @@ public struct Motion: Hashable, Sendable {
     /// face up, or the back of one that stands upright. Without a magnetometer it starts at 0.
     public var heading: Double {
         let angle = degrees(-2 * atan2(attitude.z, attitude.w))
-        return (angle + 720).truncatingRemainder(dividingBy: 360)
+        let turned = angle < 0 ? angle + 360 : angle
+        return turned < 360 ? abs(turned) : 0
     }
 
     /// The motion before any sample.

@@ -15,7 +15,7 @@ public struct Quaternion: Hashable, Sendable {
     }
 
     /// The rotation about `rotation`'s direction, by its length in radians.
-    package init(rotation: Vector3) {
+    @inline(never) package init(rotation: Vector3) {
         let angle = rotation.length
         let v = angle > 0 ? rotation * (sin(angle / 2) / angle) : .zero
         self.init(w: cos(angle / 2), x: v.x, y: v.y, z: v.z)
@@ -36,5 +36,22 @@ public struct Quaternion: Hashable, Sendable {
         let (u, v) = (Vector3(a.x, a.y, a.z), Vector3(b.x, b.y, b.z))
         let vector = v * a.w + u * b.w + u.cross(v)
         return Quaternion(w: a.w * b.w - u.dot(v), x: vector.x, y: vector.y, z: vector.z)
+    }
+}
+
+extension Quaternion {
+    /// The shortest rotation that makes `v` point along z.
+    init(raising v: Vector3) {
+        let turn = Quaternion(w: v.length + v.z, x: v.y, y: -v.x, z: 0)
+        if turn.w > 1e-12 * v.length {
+            self = turn.normalized
+        } else {
+            self = v.z < 0 ? Quaternion(w: 0, x: 0, y: 1, z: 0) : .identity
+        }
+    }
+
+    @inline(__always) var normalized: Quaternion {
+        let lanes = Lanes(self)
+        return (lanes * (1 / (lanes * lanes).total.squareRoot())).quaternion
     }
 }

@@ -43,3 +43,14 @@ public struct Vector3: Hashable, Sendable {
 
     @inlinable package static func += (a: inout Vector3, b: Vector3) { a = a + b }
 }
+
+extension Vector3 {
+    @inline(__always) init(at numbers: UnsafePointer<Double>) {
+        self.init(numbers[0], numbers[1], numbers[2])
+    }
+
+    @inline(__always) var squared: Double { dot(self) }
+
+    /// Without z, which in the earth's axes points up.
+    @inline(__always) var horizontal: Vector3 { Vector3(x, y, 0) }
+}

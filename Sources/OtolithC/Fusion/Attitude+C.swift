@@ -1,0 +1,57 @@
+import OtolithCore
+import OtolithHeader
+
+/// Writes the `width` numbers that `write` makes of each attitude in `frame`.
+private func convert(
+    _ attitudes: UnsafePointer<Double>?, _ count: Int, _ frame: Int32,
+    _ rows: UnsafeMutablePointer<Double>?, width: Int,
+    write: (Quaternion, UnsafeMutablePointer<Double>) -> Void
+) -> Int32 {
+    reporting {
+        let (attitudes, rows) = try (required(attitudes, "attitudes"), required(rows, "rows"))
+        let frames = Frame.allCases
+        guard frames.indices.contains(Int(frame)) else {
+            throw OtolithError(
+                .invalid, "\(frame) is not a frame. Use the OTOLITH_FRAME_* constants.")
+        }
+        for index in try 0..<checked(rows: count) {
+            let q = attitudes + 4 * index
+            let attitude = Quaternion(w: q[0], x: q[1], y: q[2], z: q[3])
+            write(attitude.converted(to: frames[Int(frame)]), rows + width * index)
+        }
+    }
+}
+
+@_cdecl("otolith_attitude_to_frame") @implementation
+public func otolith_attitude_to_frame(
+    _ attitudes: UnsafePointer<Double>?, _ count: Int, _ frame: Int32,
+    _ rows: UnsafeMutablePointer<Double>?
+) -> Int32 {
+    convert(attitudes, count, frame, rows, width: 4) { q, row in
+        (row[0], row[1], row[2], row[3]) = (q.w, q.x, q.y, q.z)
+    }
+}
+
+@_cdecl("otolith_attitude_to_euler_angles") @implementation
+public func otolith_attitude_to_euler_angles(
+    _ attitudes: UnsafePointer<Double>?, _ count: Int, _ frame: Int32,
+    _ rows: UnsafeMutablePointer<Double>?
+) -> Int32 {
+    convert(attitudes, count, frame, rows, width: 3) { attitude, row in
+        let angles = attitude.eulerAngles
+        (row[0], row[1], row[2]) = (angles.roll, angles.pitch, angles.yaw)
+    }
+}
+
+@_cdecl("otolith_attitude_to_matrix") @implementation
+public func otolith_attitude_to_matrix(
+    _ attitudes: UnsafePointer<Double>?, _ count: Int, _ frame: Int32,
+    _ rows: UnsafeMutablePointer<Double>?
+) -> Int32 {
+    convert(attitudes, count, frame, rows, width: 9) { attitude, row in
+        let m = attitude.matrix
+        (row[0], row[1], row[2]) = (m.x.x, m.x.y, m.x.z)
+        (row[3], row[4], row[5]) = (m.y.x, m.y.y, m.y.z)
+        (row[6], row[7], row[8]) = (m.z.x, m.z.y, m.z.z)
+    }
+}

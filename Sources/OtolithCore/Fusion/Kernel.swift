@@ -1,0 +1,45 @@
+import OtolithKernels
+
+// The hot paths, and the choice between their two compiled forms. All of it must stay in one file:
+// see otolith_kernels.h.
+
+extension Fusion {
+    /// `update`, from readings in memory: three numbers each, or nil.
+    @inline(never) package mutating func update(
+        time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
+        mag: UnsafePointer<Double>?
+    ) {
+        withUnsafeMutablePointer(to: &self) {
+            if otolith_kernel_is_wide() {
+                otolith_kernel_sample_wide($0, time, accel, gyro, mag)
+            } else {
+                samplePortably($0, time, accel, gyro, mag)
+            }
+        }
+    }
+}
+
+@inline(never) private func samplePortably(
+    _ fusion: UnsafeMutableRawPointer, _ time: Int64, _ accel: UnsafePointer<Double>?,
+    _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?
+) {
+    sampleKernel(fusion, time, accel, gyro, mag)
+}
+
+@inline(never) private func takeStep(_ fusion: UnsafeMutableRawPointer) {
+    if otolith_kernel_is_wide() { otolith_kernel_step_wide(fusion) } else { stepKernel(fusion) }
+}
+
+@c(otolith_kernel_sample) @inline(__always)
+func sampleKernel(
+    _ fusion: UnsafeMutableRawPointer, _ time: Int64, _ accel: UnsafePointer<Double>?,
+    _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?
+) {
+    let filter = fusion.assumingMemoryBound(to: Fusion.self)
+    if filter.pointee.integrate(time: time, accel: accel, gyro: gyro, mag: mag) { takeStep(fusion) }
+}
+
+@c(otolith_kernel_step) @inline(__always)
+func stepKernel(_ fusion: UnsafeMutableRawPointer) {
+    fusion.assumingMemoryBound(to: Fusion.self).pointee.step()
+}

@@ -1,0 +1,52 @@
+/*
+ * Compiles the filter's two hot functions a second time, for AVX2. They are written in Swift, in
+ * Kernel.swift; a wrapper that is called from that file inlines them under its own instruction
+ * set. Fused multiply-add is left out, so that both versions give the same bits.
+ */
+#ifndef OTOLITH_KERNELS_H
+#define OTOLITH_KERNELS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/*
+ * Swift's SIMD operators are loops over lanes, which the optimiser puts together again badly, and a
+ * debug build not at all. These are single instructions. They take pointers because the two
+ * instruction sets pass vectors differently.
+ */
+typedef double otolith_lanes __attribute__((ext_vector_type(4), aligned(16)));
+#define OTOLITH_LANEWISE static inline __attribute__((always_inline)) void
+OTOLITH_LANEWISE otolith_lanes_add(otolith_lanes *a, otolith_lanes *b) { *a += *b; }
+OTOLITH_LANEWISE otolith_lanes_subtract(otolith_lanes *a, otolith_lanes *b) { *a -= *b; }
+OTOLITH_LANEWISE otolith_lanes_multiply(otolith_lanes *a, otolith_lanes *b) { *a *= *b; }
+
+#pragma GCC visibility push(hidden)
+
+/* Whether this processor has AVX2, and OTOLITH_PORTABLE was not set when the library loaded. */
+extern bool otolith_kernel_has_avx2;
+
+void otolith_kernel_sample(void *fusion, int64_t time, const double *accel, const double *gyro,
+                           const double *mag);
+void otolith_kernel_step(void *fusion);
+
+#pragma GCC visibility pop
+
+static inline bool otolith_kernel_is_wide(void) { return otolith_kernel_has_avx2; }
+
+#ifdef __x86_64__
+#define OTOLITH_WIDE __attribute__((target("avx2"), flatten, noinline))
+#else
+#define OTOLITH_WIDE
+#endif
+
+OTOLITH_WIDE static inline void otolith_kernel_sample_wide(void *fusion, int64_t time,
+                                                           const double *accel, const double *gyro,
+                                                           const double *mag) {
+    otolith_kernel_sample(fusion, time, accel, gyro, mag);
+}
+
+OTOLITH_WIDE static inline void otolith_kernel_step_wide(void *fusion) {
+    otolith_kernel_step(fusion);
+}
+
+#endif

@@ -1,0 +1,85 @@
+"""Brings users' arrays into the layout that the C API reads. Importing this imports numpy."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import InvalidError
+
+Array = NDArray[np.float64]
+
+_LATEST = 9e9  # seconds whose nanoseconds still fit 64 bits
+
+
+def numbers(values: ArrayLike, name: str) -> Array:
+    """As contiguous doubles, with NaN for what is masked."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("they are complex")
+        if isinstance(values, np.ma.MaskedArray):
+            values = values.astype(np.float64).filled(np.nan)
+        return np.require(values, np.float64, ["C", "A", "E"])
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InvalidError(f"{name} must be an array of real numbers: {error}") from error
+
+
+def readings(values: ArrayLike | None, name: str, count: int) -> Array | None:
+    if values is None:
+        return None
+    array = numbers(values, name)
+    if array.shape != (count, 3) and (count or array.size):
+        cure = "Transpose it." if array.shape == (3, count) else "Give x, y, z for each time."
+        raise InvalidError(f"{name} has the shape {array.shape}, not ({count}, 3). {cure}")
+    return array
+
+
+def times(t: Any, previous: int | None) -> tuple[Array, NDArray[np.int64], NDArray[np.bool_] | None]:
+    """In seconds and in nanoseconds, and the rows whose time is damaged, if there are any."""
+    kind = getattr(getattr(t, "dtype", None), "kind", "f")
+    if kind in "mM":
+        stamps = np.ascontiguousarray(t, dtype=f"{kind}8[ns]")
+        nanoseconds = stamps.view(np.int64)
+        seconds = np.where(np.isnat(stamps), np.nan, nanoseconds / 1e9)
+    else:
+        seconds = numbers(t, "t")
+        with np.errstate(invalid="ignore", over="ignore"):
+            scaled = np.atleast_1d(seconds * 1e9)
+            nanoseconds = np.rint(scaled, out=scaled).astype(np.int64)
+    if seconds.ndim != 1:
+        raise InvalidError(f"t has the shape {seconds.shape}. Give one time for each row.")
+    if not len(seconds) or (seconds.min() > -_LATEST and seconds.max() < _LATEST):
+        return seconds, nanoseconds, None
+
+    usable = abs(seconds) < _LATEST
+    if not usable.any() and len(seconds) > 1:
+        raise InvalidError(f"No time in t is usable; the first is {seconds[0]}. Give seconds.")
+    if previous is None:
+        previous = nanoseconds[usable.argmax()] if usable.any() else 0
+    latest = np.maximum.accumulate(np.where(usable, np.arange(len(seconds)), -1))
+    return seconds, np.where(latest < 0, previous, nanoseconds[latest]), ~usable
+
+
+def warn_of_units(t: Array, accel: Array | None, gyro: Array | None) -> None:
+    """Looks at a few rows for the usual mistakes, which give wrong results and no error."""
+    if len(t) < 20:
+        return
+    some = slice(None, None, len(t) // 100 + 1)
+
+    def typical(values: Array) -> float:
+        finite = np.sort(values[np.isfinite(values)])
+        return float(finite[len(finite) * 3 // 4]) if len(finite) else np.nan
+
+    with np.errstate(all="ignore"):
+        suspicions = {
+            "accel is near 1, as if in g. Give m/s².": accel is not None
+            and 0.7 < typical(np.linalg.norm(accel[some], axis=1)) < 2,
+            "gyro is very large, as if in °/s. Give rad/s.": gyro is not None
+            and typical(abs(gyro[some]).max(axis=1)) > 35,
+            "t has steps of over 0.5 s, too long for a gyroscope. Give seconds.": gyro is not None
+            and typical(t[1:][some] - t[:-1][some]) > 0.5,
+        }
+    for message, holds in suspicions.items():
+        if holds:
+            warnings.warn(message, stacklevel=4)
