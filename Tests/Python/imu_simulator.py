@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import otolith
 from scipy.spatial.transform import Rotation
+
+import otolith
 
 G = 9.80665
 FIELD = np.array([0.0, 20.0, -44.0])

@@ -35,7 +35,9 @@ def readings(values: ArrayLike | None, name: str, count: int) -> Array | None:
     return array
 
 
-def times(t: Any, previous: int | None) -> tuple[Array, NDArray[np.int64], NDArray[np.bool_] | None]:
+def times(
+    t: Any, previous: int | None
+) -> tuple[Array, NDArray[np.int64], NDArray[np.bool_] | None]:
     """In seconds and in nanoseconds, and the rows whose time is damaged, if there are any."""
     kind = getattr(getattr(t, "dtype", None), "kind", "f")
     if kind in "mM":

@@ -54,7 +54,7 @@ _conversions = {
 class Motions:
     """The fields of `Motion` as arrays, with one row for each sample."""
 
-    time: Array
+    t: Array
     gravity: Array
     user_acceleration: Array
     attitude: Array
@@ -76,7 +76,7 @@ class Motions:
         return np.asarray((angle + 720) % 360)
 
     def __len__(self) -> int:
-        return len(self.time)
+        return len(self.t)
 
     def __repr__(self) -> str:
         return f"<Motions: {len(self)} rows of {', '.join(f.name for f in fields(self))}>"
@@ -91,7 +91,9 @@ class Fusion:
 
     def __init__(self, *, accel_range: float | None = None, gyro_range: float | None = None):
         self._allocate()
-        ranges = (math.inf if given is None else float(given) for given in (accel_range, gyro_range))
+        ranges = (
+            math.inf if given is None else float(given) for given in (accel_range, gyro_range)
+        )
         _init(self._state, *ranges)
 
     def update(
@@ -162,10 +164,12 @@ class Fusion:
         for name, width in _WIDTHS.items():
             arrays[name] = space[start : start + width * count].reshape(count, width)
             start += width * count
-        motions = _CMotions(ctypes.sizeof(_CMotions), **{k: v.ctypes.data for k, v in arrays.items()})
+        motions = _CMotions(
+            ctypes.sizeof(_CMotions), **{k: v.ctypes.data for k, v in arrays.items()}
+        )
         inputs = (None if array is None else array.ctypes.data for array in (times, *sensors))
         function(self._state, count, *inputs, motions)
-        return Motions(time=seconds.copy(), **arrays)
+        return Motions(t=seconds.copy(), **arrays)
 
 
 def fuse(
