@@ -66,10 +66,19 @@ package final class LogReader: InputReader, @unchecked Sendable {
             if case .end = input { end = input }
             return input
         } catch {
-            end = .end(cancellation.isRaised ? nil : error)
+            fail(error)
             return next()
         }
     }
+
+    /// Hands over up to `limit` samples at less cost than `next()`, where the format allows. The
+    /// rest, and the end or an error, still come from `next()`.
+    package func readSamples(limit: Int, _ take: (Sample) -> Void) {
+        guard end == nil, let table = format as? TableReader else { return }
+        do { try table.readSamples(limit: limit, take) } catch { fail(error) }
+    }
+
+    private func fail(_ error: OtolithError) { end = .end(cancellation.isRaised ? nil : error) }
 
     /// From any thread: makes `next()` return `.end(nil)` soon, even while it waits for a pipe.
     package func cancel() { cancellation.raise() }

@@ -71,7 +71,7 @@ final class TextFormTests: LogTestCase {
 
     func testNumbersAreRoundedAsTheStandardLibraryRoundsThem() {
         var random = Seeded(state: 8)
-        for _ in 0..<20_000 {
+        for _ in 0..<60_000 {
             let digits = (random.next() >> 1) >> UInt64.random(in: 0..<60, using: &random)
             let text = "\(digits)e\(Int.random(in: -40...10, using: &random))"
             XCTAssertEqual(text.withBytes { Double(cell: $0) }, Double(text), text)

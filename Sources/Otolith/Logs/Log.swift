@@ -4,6 +4,8 @@ import OtolithLogs
 ///
 /// One thread at a time may read; any thread may cancel.
 public final class Log: @unchecked Sendable {
+    /// Nil for the demo.
+    package let files: LogReader?
     private let reader: any InputReader
 
     /// `source` is files, a folder, `-` for standard input, or `demo` for one round of it.
@@ -11,14 +13,15 @@ public final class Log: @unchecked Sendable {
         throws(OtolithError)
     {
         switch source.kind {
-        case .files(let paths): reader = try LogReader(paths: paths, settings: settings)
-        case .demo: reader = DemoReader(repeats: false)
+        case .files(let paths): files = try LogReader(paths: paths, settings: settings)
+        case .demo: files = nil
         case .sensor, .push:
             throw OtolithError(
                 .invalid,
                 "Only a log can be read. Give its path; record a sensor first, with otolith record."
             )
         }
+        reader = files ?? DemoReader(repeats: false)
     }
 
     /// What was guessed, skipped or mended, one sentence each. Complete after the last sample.
@@ -38,9 +41,6 @@ public final class Log: @unchecked Sendable {
 
     /// Ends the log early, even while `next()` waits for a pipe.
     public func cancel() { files?.cancel() }
-
-    /// Nil for the demo.
-    package var files: LogReader? { reader as? LogReader }
 
     package func nextInput() -> SourceInput { reader.next() }
 }

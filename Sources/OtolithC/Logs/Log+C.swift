@@ -51,13 +51,17 @@ public func otolith_log_read(
         }
         return try SharedLog.using(log) { log in
             var count = 0
+            func take(_ sample: Sample) {
+                times[count] = sample.time
+                store(sample.accel, in: accel, row: count)
+                store(sample.gyro, in: gyro, row: count)
+                store(sample.mag, in: mag, row: count)
+                count += 1
+            }
             do {
                 while count < capacity, let sample = try log.next() {
-                    times[count] = sample.time
-                    store(sample.accel, in: accel, row: count)
-                    store(sample.gyro, in: gyro, row: count)
-                    store(sample.mag, in: mag, row: count)
-                    count += 1
+                    take(sample)
+                    log.files?.readSamples(limit: capacity - count, take)
                 }
             } catch {
                 // The log repeats its error at the next read.

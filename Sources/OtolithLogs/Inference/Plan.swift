@@ -42,10 +42,8 @@ struct Plan {
 
     /// The first readings of one sensor.
     func readings(of quantity: Quantity, limit: Int) throws(OtolithError) -> [Vector3] {
-        let merger = open()
         var readings: [Vector3] = []
-        for _ in 0..<limit {
-            guard let sample = try merger.next() else { break }
+        _ = try open().read(limit: limit) { sample in
             if let reading = quantity == .mag ? sample.mag : sample.accel {
                 readings.append(reading)
             }

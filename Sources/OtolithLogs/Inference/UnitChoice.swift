@@ -158,16 +158,14 @@ extension Planner {
     private func study(_ plan: Plan, rows: Int) throws(OtolithError) -> (Agreement, Bool) {
         var agreement = Agreement()
         let merger = plan.open()
-        for row in 1...rows {
-            guard let sample = try merger.next() else {
+        let batch = 5000
+        for _ in 0..<rows / batch {
+            guard try merger.read(limit: batch, { agreement.add($0) }) == batch else {
                 return (agreement, plan.lead.triplet.table.file.isHistoryComplete)
             }
-            agreement.add(sample)
-            if row % 5000 == 0, agreement.blocks >= 50,
+            let isSettled =
                 agreement.confirms(.radiansPerSecond) || agreement.confirms(.degreesPerSecond)
-            {
-                break
-            }
+            if isSettled, agreement.blocks >= 50 { break }
         }
         return (agreement, false)
     }

@@ -15,12 +15,19 @@ struct Merger {
 
     var notes: [String] { lead.notes + followers.flatMap(\.notes) }
 
+    /// Hands over the next `limit` samples, and returns how many there were.
     @inline(__always)
-    func next() throws(OtolithError) -> Sample? {
-        guard var row = try lead.next() else { return nil }
-        for follower in followers { row[follower.quantity] = try follower.value(at: row.time) }
-        if addsGravity { row.accel = row.accel.flatMap { accel in row.gravity.map { accel + $0 } } }
-        return Sample(time: row.time, accel: row.accel, gyro: row.gyro, mag: row.mag)
+    func read(limit: Int, _ take: (Sample) -> Void) throws(OtolithError) -> Int {
+        var row = Row()
+        for count in 0..<limit {
+            guard try lead.read(into: &row) else { return count }
+            for follower in followers { row[follower.quantity] = try follower.value(at: row.time) }
+            if addsGravity {
+                row.accel = row.accel.flatMap { accel in row.gravity.map { accel + $0 } }
+            }
+            take(Sample(time: row.time, accel: row.accel, gyro: row.gyro, mag: row.mag))
+        }
+        return limit
     }
 }
 

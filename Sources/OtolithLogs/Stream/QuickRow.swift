@@ -34,9 +34,9 @@ struct QuickRow: ~Copyable {
 
     deinit { columns.deallocate() }
 
-    /// `line` must be followed by its line end and eight more bytes that can be read. `time` is
+    /// `line` must be followed by its line end and eight more bytes that can be read. The time is
     /// left alone if the table has no column for it.
-    func parse(_ line: Bytes, time: inout Int64) -> Bool {
+    func parse(_ line: Bytes, channels: [Channel], into row: inout Row) -> Bool {
         guard let start = line.baseAddress else { return false }
         var index = 0
         for column in columns.indices {
@@ -58,7 +58,7 @@ struct QuickRow: ~Copyable {
                     guard let scaled = number.scaled(byTenTo: power),
                         scaled.magnitude <= Row.timeLimit
                     else { return false }
-                    time = scaled
+                    row.time = scaled
                 }
             }
             index &+= 1
@@ -69,15 +69,14 @@ struct QuickRow: ~Copyable {
             cells &+= start[index &- 1] == delimiter ? 1 : 0
             index &+= 1
         }
-        return cells <= width
-    }
-
-    /// After `parse` has succeeded.
-    @inline(__always)
-    func vector(_ channel: Channel) -> Vector3 {
-        Vector3(
-            columns[channel.x.column].value, columns[channel.y.column].value,
-            columns[channel.z.column].value) * channel.factor
+        guard cells <= width else { return false }
+        for channel in channels {
+            let (x, y, z) = (
+                columns[channel.x.column], columns[channel.y.column], columns[channel.z.column]
+            )
+            row[channel.quantity] = Vector3(x.value, y.value, z.value) * channel.factor
+        }
+        return true
     }
 }
 

@@ -7,9 +7,11 @@ struct Row {
     /// Times stay within this either way, so that their differences cannot overflow.
     static var timeLimit: Int64 { 1 << 62 - 1 }
 
-    var time: Int64
-    let line: Int
+    var time = noTime
+    var line = 0
     var accel, gravity, gyro, mag: Vector3?
+
+    var isEmpty: Bool { accel == nil && gravity == nil && gyro == nil && mag == nil }
 
     @inline(__always)
     subscript(quantity: Quantity) -> Vector3? {
@@ -81,42 +83,40 @@ struct RowReader: ~Copyable {
         ].compactMap { $0 }
     }
 
-    @inline(__always)
-    mutating func next() throws(OtolithError) -> Row? {
+    /// Sets the time, the line and every channel of `row`; false at the end. Rows are filled in
+    /// place, because copying them costs as much as parsing them.
+    mutating func read(into row: inout Row) throws(OtolithError) -> Bool {
         while let line = try lines.next() {
-            let number = lines.number
-            guard number >= firstLine, !line.isComment else { continue }
-            if lines.wasComplete, let row = parseQuickly(line, number: number) { return row }
-            cells.split(line, dialect)
-            if cells.isOpen { try splitQuotedLines() }
-            guard cells.width <= Cells.limit else {
-                throw Cells.tooMany(in: lines.file, line: number)
-            }
-            guard cells.count > 0, filters.isEmpty || passesFilters() else { continue }
-            if cells.width >= needed, cells.count <= width, lines.wasComplete || !isCutShort,
-                let row = parse(line: number)
-            {
+            guard lines.number >= firstLine, !line.isComment else { continue }
+            row.line = lines.number
+            if lines.wasComplete, quick?.parse(line, channels: channels, into: &row) == true {
+                if !clock.hasColumn { row.time = clock.time(in: cells, row: count) ?? Row.noTime }
                 count &+= 1
-                if keepsEmptyRows || row.accel != nil || row.gyro != nil || row.mag != nil
-                    || row.gravity != nil
-                {
-                    return row
-                }
-            } else {
-                skipped.add(line: number)
+                return true
             }
+            if try readCells(of: line, into: &row) { return true }
         }
-        return nil
+        return false
     }
 
-    @inline(__always)
-    private mutating func parseQuickly(_ line: Bytes, number: Int) -> Row? {
-        var row = Row(time: 0, line: number)
-        guard quick?.parse(line, time: &row.time) == true else { return nil }
-        if !clock.hasColumn { row.time = clock.time(in: cells, row: count) ?? Row.noTime }
-        for channel in channels { row[channel.quantity] = quick?.vector(channel) }
+    private mutating func readCells(of line: Bytes, into row: inout Row) throws(OtolithError)
+        -> Bool
+    {
+        cells.split(line, dialect)
+        if cells.isOpen { try splitQuotedLines() }
+        guard cells.width <= Cells.limit else {
+            throw Cells.tooMany(in: lines.file, line: row.line)
+        }
+        guard cells.count > 0, passesFilters() else { return false }
+        guard cells.width >= needed, cells.count <= width, lines.wasComplete || !isCutShort,
+            let parsed = parse(line: row.line)
+        else {
+            skipped.add(line: row.line)
+            return false
+        }
         count &+= 1
-        return row
+        row = parsed
+        return keepsEmptyRows || !row.isEmpty
     }
 
     private mutating func splitQuotedLines() throws(OtolithError) {

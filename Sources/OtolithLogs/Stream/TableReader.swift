@@ -74,8 +74,16 @@ final class TableReader: FormatReader {
 
     func next() throws(OtolithError) -> SourceInput {
         if info != nil, let info = info.take() { return .reconfigured(info) }
-        guard let sample = try merger.next() else { return .end(nil) }
-        agreement?.add(sample)
-        return .sample(sample)
+        var input = SourceInput.end(nil)
+        try readSamples(limit: 1) { input = .sample($0) }
+        return input
+    }
+
+    @inline(__always)
+    func readSamples(limit: Int, _ take: (Sample) -> Void) throws(OtolithError) {
+        _ = try merger.read(limit: limit) { sample in
+            agreement?.add(sample)
+            take(sample)
+        }
     }
 }

@@ -18,7 +18,8 @@ final class Track {
     private let isTimeOfDay: Bool
     /// A step longer than this, either way, is looked into.
     private let leap: Int64
-    private var ahead: Row?
+    private var ahead = Row()
+    private var isAhead = false
     private var last: Int64?
     private var offset: Int64
     private var run: [Row] = []
@@ -50,15 +51,31 @@ final class Track {
     }
 
     func next() throws(OtolithError) -> Row? {
-        guard isCoarse else { return try nextInOrder() }
+        var row = Row()
+        return try read(into: &row) ? row : nil
+    }
+
+    /// False at the end.
+    func read(into row: inout Row) throws(OtolithError) -> Bool {
+        guard isCoarse else { return try readInOrder(into: &row) }
         if runIndex == run.count { try spreadRun() }
-        guard runIndex < run.count else { return nil }
+        guard runIndex < run.count else { return false }
+        row = run[runIndex]
         runIndex += 1
-        return run[runIndex - 1]
+        return true
     }
 
     private func nextInOrder() throws(OtolithError) -> Row? {
-        guard var row = try ahead == nil ? rows.next() : ahead.take() else { return nil }
+        var row = Row()
+        return try readInOrder(into: &row) ? row : nil
+    }
+
+    private func readInOrder(into row: inout Row) throws(OtolithError) -> Bool {
+        if isAhead {
+            (row, isAhead) = (ahead, false)
+        } else if try !rows.read(into: &row) {
+            return false
+        }
         let time = shifted(row.time)
         if let time, let last, time >= last, time - last <= leap {
             row.time = time
@@ -66,7 +83,7 @@ final class Track {
             row.time = try mend(time, line: row.line)
         }
         last = row.time
-        return row
+        return true
     }
 
     private func shifted(_ time: Int64) -> Int64? {
@@ -77,8 +94,8 @@ final class Track {
     private func mend(_ time: Int64?, line: Int) throws(OtolithError) -> Int64 {
         // A coarse clock may stamp only the first row of each packet.
         if time == nil, isCoarse, let last { return last }
-        ahead = try rows.next()
-        let following = ahead.flatMap { shifted($0.time) }
+        isAhead = try rows.read(into: &ahead)
+        let following = isAhead ? shifted(ahead.time) : nil
         guard let last else {
             // Some loggers write a first row before their clock is set.
             let hour: Int64 = 3_600_000_000_000

@@ -95,15 +95,18 @@ struct Numeral {
     private var longMagnitude: Double {
         guard digits != 0 else { return 0 }
         guard exponent <= 0, -exponent < powersOfFive.count else { return magnitudeByLibc }
-        // digits / 10ⁿ = digits / 5ⁿ / 2ⁿ. The quotient has 62 or 63 bits; its lowest records a
-        // remainder, so that the conversion to Double is the only rounding.
-        let five = powersOfFive[-exponent]
+        // digits / 10ⁿ = digits / 5ⁿ / 2ⁿ, with the quotient scaled to 62 or 63 bits.
+        let (five, reciprocal) = powersOfFive[-exponent]
         let (up, down) = (digits.leadingZeroBitCount, five.leadingZeroBitCount)
-        let top = digits << up
-        let (quotient, remainder) = (five << down).dividingFullWidth((top >> 2, top << 62))
+        let top = digits &<< up
+        // The product is short by less than 2, which matters only beside a point of rounding.
+        var quotient = top.multipliedFullWidth(by: reciprocal).high >> 1
+        if !(1...0xFD).contains(quotient & 0xFF) {
+            let exact = (five << down).dividingFullWidth((top >> 2, top << 62))
+            quotient = exact.quotient | (exact.remainder == 0 ? 0 : 1)
+        }
         let power = down - up - 62 + exponent
-        return Double(Int64(quotient | (remainder == 0 ? 0 : 1)))
-            * Double(bitPattern: UInt64(1023 + power) << 52)
+        return Double(Int64(quotient)) * Double(bitPattern: UInt64(1023 + power) << 52)
     }
 
     /// Spelled without a point, so that the host's locale has no say.
@@ -135,7 +138,10 @@ let powersOfTen: [UInt64] = [
     1_000_000_000_000_000_000, 10_000_000_000_000_000_000,
 ]
 
-private let powersOfFive = Array(sequence(first: UInt64(1)) { $0 &* 5 }.prefix(28))
+/// Each with 2¹²⁷ divided by it, once it is shifted to fill 64 bits.
+private let powersOfFive = sequence(first: UInt64(1)) { $0 &* 5 }.prefix(28).map { five in
+    (five, (five << five.leadingZeroBitCount).dividingFullWidth((.max >> 1, .max)).quotient)
+}
 
 extension Double {
     /// A number, or one of the ways to spell NaN and infinity.
