@@ -24,15 +24,15 @@ struct Agreement {
     private(set) var isZero = true
 
     mutating func add(_ sample: Sample) {
-        guard let gyro = sample.gyro, let accel = sample.accel, gyro.length < 1e9,
-            accel.length < 1e9
+        guard let gyro = sample.gyro, let accel = sample.accel,
+            gyro.dot(gyro) + accel.dot(accel) < 1e18
         else { return }
         readings += 1
-        let speed = gyro.length
-        above.tenth += speed > 0.1 ? 1 : 0
-        above.one += speed > 1 ? 1 : 0
-        above.ten += speed > 10 ? 1 : 0
-        above.forty += speed > 40 ? 1 : 0
+        let square = gyro.dot(gyro)
+        above.tenth &+= square > 0.01 ? 1 : 0
+        above.one &+= square > 1 ? 1 : 0
+        above.ten &+= square > 100 ? 1 : 0
+        above.forty &+= square > 1600 ? 1 : 0
         isWhole =
             isWhole && gyro.x == gyro.x.rounded() && gyro.y == gyro.y.rounded()
             && gyro.z == gyro.z.rounded()

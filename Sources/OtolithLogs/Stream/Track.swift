@@ -13,14 +13,15 @@ final class Track {
     let file: InputFile
     /// Nanoseconds between rows.
     let period: Int64
-    private var rows: RowReader
+    // Nothing here is re-entrant, so the run-time checks on each row are spared.
+    @exclusivity(unchecked) private var rows: RowReader
     private let isCoarse: Bool
     private let isTimeOfDay: Bool
     /// A step longer than this, either way, is looked into.
     private let leap: Int64
     private var ahead = Row()
     private var isAhead = false
-    private var last: Int64?
+    @exclusivity(unchecked) private var last: Int64?
     private var offset: Int64
     private var run: [Row] = []
     private var runIndex = 0

@@ -72,7 +72,8 @@ struct Numeral {
             ? Double(Int64(truncatingIfNeeded: digits))
                 / Double(Int64(truncatingIfNeeded: powersOfTen[0 &- exponent]))
             : longMagnitude
-        return isNegative ? -magnitude : magnitude
+        // Without a branch, since the signs of noise cannot be predicted.
+        return Double(bitPattern: magnitude.bitPattern | (isNegative ? 1 : 0) << 63)
     }
 
     /// The nearest integer to this number times ten to the `power`, if it fits.

@@ -1,6 +1,7 @@
 """Reads recordings and other loggers' files into arrays."""
 
 import ctypes
+import os
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ._config import Setting, Source, config
+from ._config import Path, Setting, Source, config
 from ._native import Handle, checked, decode, function
 
 __all__ = ["Log", "LogWarning", "read"]
@@ -52,13 +53,14 @@ def read(source: Source, **settings: Setting) -> Log:
     Columns, units and times are inferred. Settings such as `rate=50` and `gyro_unit="deg/s"`
     override that. Each of the log's notes is also a `LogWarning`.
     """
+    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
     handle = Handle()
-    with config(source, settings) as configuration:
+    with config(paths, settings) as configuration:
         _create(None, configuration, ctypes.byref(handle))
     # On a thread, so that Ctrl-C is heard while a pipe is silent. Destroying the log ends the read.
     with ThreadPoolExecutor(1) as pool:
         try:
-            log = pool.submit(_read_all, handle).result()
+            log = pool.submit(_read_all, handle, _room(paths)).result()
         finally:
             _destroy(handle)
     for note in log.notes:
@@ -66,9 +68,15 @@ def read(source: Source, **settings: Setting) -> Log:
     return log
 
 
-def _read_all(handle: Handle) -> Log:
-    times = np.empty(0, np.int64)
-    accel, gyro, mag = sensors = [np.empty((0, 3)) for _ in range(3)]
+def _room(paths: list[Path]) -> int:
+    """Rows enough for most logs. Pages that are never filled take no memory."""
+    size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
+    return min(max(size // 24, 1 << 14), 1 << 24)
+
+
+def _read_all(handle: Handle, room: int) -> Log:
+    times = np.empty(room, np.int64)
+    accel, gyro, mag = sensors = [np.empty((room, 3)) for _ in range(3)]
     arrays: list[NDArray[np.int64] | Array] = [times, *sensors]
 
     def resize(rows: int) -> None:
@@ -76,11 +84,10 @@ def _read_all(handle: Handle) -> Log:
             array.resize((rows, *array.shape[1:]), refcheck=False)
 
     count = 0
-    while count == len(times):
-        resize(count + max(count // 4, 1 << 14))
-        count += _read(handle, len(times) - count, *(array[count:].ctypes.data for array in arrays))
-    # A short read ends the log, and one more raises the error that may have ended it.
-    _read(handle, 1, *(array[count:].ctypes.data for array in arrays))
+    while more := _read(handle, len(times) - count, *(a[count:].ctypes.data for a in arrays)):
+        count += more
+        if count == len(times):
+            resize(count + count // 2)
     resize(count)
 
     start = int(times[0]) if count else 0
