@@ -104,6 +104,18 @@ final class LoggerTests: LogTestCase {
         }
     }
 
+    func testHomeMadeHeaders() {
+        check(
+            "Relative Time (s),time_delta,X-Acceleration,Y-Acceleration,Z-Acceleration", gyro: false
+        ) { "\($0.s),0.04,\($0.a)" }
+        check("Timestamp,Milliseconds,X,Y,Z", gyro: false) {
+            "2024-01-01 10:00:0\($0.ms / 1000),\($0.ms),\($0.a)"
+        }
+        check(";Title, a logger\n;Headers, time,Ax,Ay,Az", gyro: false) { "\($0.s),\($0.a)" }
+        check("time,,ax,,ay,,az", gyro: false, delimiter: "\t") { "\($0.s),\($0.a)" }
+        check("time,acc1,acc2,acc3,gyr1,gyr2,gyr3") { "\($0.index + 1),\($0.s),\($0.a),\($0.w)" }
+    }
+
     func testRobotsAndDrones() {
         let indices = ["0", "1", "2"]
         check(
@@ -167,7 +179,7 @@ final class LoggerTests: LogTestCase {
         }
         try file("Accelerometer", "g", rate: 25, from: 0, \.g)
         try file("Gyroscope", "deg/s", rate: 20, from: -0.01, \.dps)
-        try file("Magnetometer", "uT", rate: 50, from: -0.03, \.m)
+        try file("Magnetometer", "a.u.", rate: 50, from: -0.03, \.m)
         try file("Linear Acceleration", "g", rate: 25, from: 0, \.w)
         try save("Notes on the run\n".utf8, as: "readme.txt")
         assertWobbles(try Reading([folder]), mag: true)
@@ -193,6 +205,21 @@ final class LoggerTests: LogTestCase {
         assertWobbles(try Reading([folder]))
         try file("Gravity") { $0.accel - $0.gyro * 0.1 }
         try save("version,device name,platform\n2,Pixel 7,android\n".utf8, as: "Metadata.csv")
+        assertWobbles(try Reading([folder]))
+    }
+
+    func testSensorLoggerPrefersThePhoneAndWhatNeedsNoMetadata() throws {
+        let files: [String: (Wobble) -> Vector3] = [
+            "Accelerometer": { _ in Vector3(0.1, 1, 0.1) }, "Gravity": { -$0.accel * 0.99 },
+            "AccelerometerUncalibrated": { $0.accel * (-1 / standardGravity) }, "Gyroscope": \.gyro,
+            "WatchAccelerometerUncalibrated": { _ in Vector3(0, 0, 1) }, "WatchGyroscope": \.mag,
+        ]
+        for (name, vector) in files {
+            let text = Wobble.text("time,seconds_elapsed,x,y,z") {
+                "\($0.us)000,\($0.s),\($0.cells(vector($0)))"
+            }
+            try save(text.utf8, as: name + ".csv")
+        }
         assertWobbles(try Reading([folder]))
     }
 }

@@ -50,7 +50,9 @@ private func fuseLog(_ replay: Replay, smooth: Bool, into table: MotionTable) th
         default: break
         }
     }
-    if smooth { Fusion.smooth(samples).forEach(table.add) }
+    if smooth {
+        fusion.smooth(count: samples.count, sample: { samples[$0] }, take: { table.add($1) })
+    }
     table.flush()
     replay.printNotes()
 }

@@ -1,55 +1,5 @@
 import OtolithCore
 
-/// A column that could be the clock, with what its first rows show.
-private struct Candidate {
-    let column: Int
-    let label: Label
-    /// Seconds for a clock's text; otherwise the numbers as they stand.
-    var values: [Double]
-    var isText = false
-    var isTimeOfDay = false
-    var isSplit = false
-    /// For each row, even one without a value.
-    let rowCount: Int
-
-    var steps: [Double] { zip(values.dropFirst(), values).map(-) }
-
-    /// The mean step from row to row, leaving out gaps. Stamps may repeat or come in bursts.
-    var period: Double? {
-        var steps = steps.filter { $0 >= 0 }[...]
-        if repeats, let first = steps.firstIndex(where: { $0 > 0 }),
-            let last = steps.lastIndex(where: { $0 > 0 }), first < last
-        {
-            steps = steps[(first + 1)...last]
-        }
-        let forward = steps.filter { $0 > 0 }
-        guard let long = forward.quantile(forward.count >= 20 ? 0.9 : 0.49) else { return nil }
-        var kept = steps.filter { $0 <= 1.6 * long }
-        // Many long steps are the pauses between bursts, not gaps.
-        if (steps.count - kept.count) * 25 > steps.count, steps.count >= 50 {
-            let longer = forward.quantile(0.98) ?? long
-            kept = steps.filter { $0 <= 1.6 * longer }
-        }
-        let share = values.count * 3 < rowCount * 2 ? Double(values.count) / Double(rowCount) : 1
-        return kept.reduce(0, +) / Double(kept.count) * share
-    }
-
-    var repeats: Bool {
-        rowCount >= 8
-            && (steps.count { $0 == 0 } * 10 > rowCount || values.count * 3 < rowCount * 2)
-    }
-
-    var runsForward: Bool {
-        let steps = steps
-        let (forward, back) = (steps.count { $0 > 0 }, steps.count { $0 < 0 })
-        return rowCount == 1 && values.count == 1 || forward > 0 && back <= max(1, forward / 4)
-    }
-
-    var countsRows: Bool {
-        !isText && values.count > 1 && steps.count { $0 == 1 } * 10 >= (values.count - 1) * 9
-    }
-}
-
 /// Works out which column is the time and in what unit, or else the rate.
 struct ClockFinder {
     let sensor: Triplet
@@ -69,7 +19,8 @@ struct ClockFinder {
         }
         let all = choice.omitted.contains(.time) ? [] : candidates()
         let usable = all.filter {
-            $0.runsForward || logger?.isPlain == true && !$0.values.isEmpty && !isReversed($0)
+            $0.runsForward && !($0.label.has(.other) && $0.repeats)
+                || logger?.isPlain == true && !$0.values.isEmpty && !isReversed($0)
         }
         if let best = usable.max(by: { merit($0).lexicographicallyPrecedes(merit($1)) }) {
             return try clock(from: best)
@@ -95,12 +46,12 @@ struct ClockFinder {
         return clock
     }
 
-    private func isReversed(_ candidate: Candidate) -> Bool {
+    private func isReversed(_ candidate: ClockCandidate) -> Bool {
         let steps = candidate.steps
         return steps.count >= 4 && steps.count { $0 < 0 } * 10 >= steps.count * 9
     }
 
-    private func candidates() -> [Candidate] {
+    private func candidates() -> [ClockCandidate] {
         (0..<table.width).filter { column in
             let isNamed = column < table.labels.count && table.labels[column].isTime
             let cell = table.rows[table.rows.count / 2].cells.dropFirst(column).first
@@ -109,7 +60,7 @@ struct ClockFinder {
         }.prefix(32).map(candidate)
     }
 
-    private func candidate(_ column: Int) -> Candidate {
+    private func candidate(_ column: Int) -> ClockCandidate {
         let label = column < table.labels.count ? table.labels[column] : Label("")
         let point = table.point(of: column)
         // Rows of other sensors, whose cells for this one are empty, have no say in its rate.
@@ -121,7 +72,7 @@ struct ClockFinder {
                 ? zip(table.cells(column), own).filter(\.1).map(\.0) : table.cells(column)
         }
         let texts = cells(column)
-        var found = Candidate(
+        var found = ClockCandidate(
             column: column, label: label,
             values: texts.compactMap { $0.withBytes { Double(loose: $0, point: point) } }.filter {
                 abs($0) < 1e30
@@ -143,7 +94,7 @@ struct ClockFinder {
     }
 
     /// Compared from the left; more is better.
-    private func merit(_ candidate: Candidate) -> [Int] {
+    private func merit(_ candidate: ClockCandidate) -> [Int] {
         let (label, column) = (candidate.label, candidate.column)
         let name = column < table.names.count ? table.names[column] : ""
         let isOwn = label.sensor == sensor.quantity
@@ -152,7 +103,8 @@ struct ClockFinder {
         let isFraction =
             column > 0 && label.unit(of: .time) == .nanosecond && self.candidate(column - 1).isSplit
         return [
-            isFraction || label.sensor != nil && !isOwn ? 0 : 1, name == preferred ? 1 : 0,
+            isFraction || label.has(.other) || label.sensor != nil && !isOwn ? 0 : 1,
+            name == preferred ? 1 : 0,
             candidate.repeats && !isOwn ? 0 : 1, isOwn ? 1 : 0,
             label.has(.device) || label.words.contains("realtime") ? 1 : 0,
             label.words.contains("elapsed") ? 0 : 1,
@@ -160,7 +112,7 @@ struct ClockFinder {
         ]
     }
 
-    private func clock(from candidate: Candidate) throws(OtolithError) -> Clock {
+    private func clock(from candidate: ClockCandidate) throws(OtolithError) -> Clock {
         let column = candidate.column
         let name = table.name(column)
         var clock = Clock(
@@ -193,14 +145,25 @@ struct ClockFinder {
         return clock
     }
 
-    private func unit(of candidate: Candidate, for clock: inout Clock) throws(OtolithError) -> (
-        Unit, String
-    ) {
+    private func unit(of candidate: ClockCandidate, for clock: inout Clock) throws(OtolithError)
+        -> (
+            Unit, String
+        )
+    {
         if let unit = settings.unit(of: .time) { return (unit, "the time_unit setting") }
-        if let unit = candidate.label.unit(of: .time) { return (unit, "its name") }
         let step = candidate.period ?? 0.01
+        if let unit = candidate.label.unit(of: .time) {
+            // From a row in 15 minutes to a million a second.
+            if candidate.rowCount < 8 || (1e-6...900).contains(step * unit.factor) {
+                return (unit, "its name")
+            }
+            throw OtolithError(
+                .data,
+                "\(table.file.name): \(table.name(candidate.column)) goes up by \(step) a row, which cannot be "
+                    + "\(unit.name). Set \(flag("time_unit", "s|ms|us|ns")).")
+        }
         if let logger, let unit = logger.units[.time],
-            !logger.isPlain || step < 2 || candidate.rowCount < 8
+            !logger.isPlain || step < 4 || candidate.rowCount < 8
         {
             return (unit, "the rule of \(logger.name)")
         }
@@ -282,7 +245,7 @@ struct ClockFinder {
         }
     }
 
-    private func noTimes(among rejected: [Candidate]) -> OtolithError {
+    private func noTimes(among rejected: [ClockCandidate]) -> OtolithError {
         if let reversed = rejected.first(where: isReversed) {
             return OtolithError(
                 .data,

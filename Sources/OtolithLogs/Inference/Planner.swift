@@ -25,8 +25,15 @@ struct Planner {
             }
         }
         if tables.isEmpty, let failure = failures.first { throw failure }
-        // Enumerated, so that equals stay in the order of their files and columns.
-        triplets = triplets.enumerated().sorted { ($0.1.rank, $0.0) < ($1.1.rank, $1.0) }.map(\.1)
+        // Among equals, a table with a gyroscope comes first, then the order of files and columns.
+        let gyros = all(.gyro)
+        let keys = triplets.enumerated().map { index, triplet in
+            [
+                triplet.rank, triplet.isLinear ? 1 : 0,
+                gyros.contains(where: triplet.sharesRows) ? 0 : 1, index,
+            ]
+        }
+        triplets = keys.sorted { $0.lexicographicallyPrecedes($1) }.map { triplets[$0[3]] }
     }
 
     private mutating func add(_ file: InputFile) throws(OtolithError) {
@@ -82,13 +89,24 @@ struct Planner {
         return plan
     }
 
-    /// The first choice of columns that holds gravity: an accelerometer as it is, one with gravity
-    /// added back, or gravity alone.
+    /// What may hold gravity, best first: an accelerometer as it is, one with gravity added back,
+    /// and gravity alone.
+    private var choices: [(accel: Triplet, gravity: Triplet?)] {
+        let (accels, gravities) = (all(.accel).prefix(8), all(.gravity))
+        var choices: [(accel: Triplet, gravity: Triplet?)] = []
+        for rank in Set(accels.map(\.rank)).sorted() {
+            let equals = accels.filter { $0.rank == rank }
+            choices += equals.map { ($0, nil) }
+            for accel in equals where !gravities.isEmpty {
+                choices.append((accel, gravities.first(where: accel.sharesRows) ?? gravities[0]))
+            }
+        }
+        return choices + (accels.isEmpty ? gravities.prefix(1).map { ($0, nil) } : [])
+    }
+
+    var offersGravity: Bool { !all(.gravity).isEmpty }
+
     private func accelerometer() throws(OtolithError) -> Plan {
-        let (accels, gravities) = (all(.accel).prefix(8), all(.gravity).prefix(1))
-        let choices: [(Triplet, Triplet?)] =
-            accels.map { ($0, nil) } + accels.flatMap { accel in gravities.map { (accel, $0) } }
-            + gravities.map { ($0, nil) }
         var failure: OtolithError?
         for (accel, gravity) in choices {
             let logger = Logger.recognise(accel.table)
@@ -103,18 +121,21 @@ struct Planner {
                     .init(triplet: accel, quantity: .accel, clock: (try? clock.get()) ?? standIn)
                 ], logger: logger)
             try accel.checkCells(settings: settings)
-            let unit: (Unit, String)
             do {
                 if let gravity { try add(gravity, to: &plan) }
-                unit = try accelerometerUnit(&plan)
+                let (unit, reason) = try accelerometerUnit(&plan)
+                try settleAccelerometer(&plan, unit: unit, reason: reason)
             } catch {
                 guard error.code == .data else { throw error }
-                failure = failure ?? error
+                // That a sum cannot be used says more than that its part lacks gravity.
+                if failure == nil || gravity != nil { failure = error }
                 continue
             }
             try refuseRivals(of: accel)
+            let rest = plan.findings
+            plan.findings = []
             describe(&plan, clock: try clock.get(), gravity: gravity)
-            try settleAccelerometer(&plan, unit: unit.0, reason: unit.1)
+            plan.findings += rest
             return plan
         }
         throw failure ?? noAccelerometer
@@ -140,13 +161,11 @@ struct Planner {
                 "\(accel.table.file.name) has no accelerometer; its gravity columns stand in for one."
             )
         }
-        if let twin = all(.accel).first(where: {
-            $0.rank == accel.rank && $0.sharesRows(with: accel) && $0.columns != accel.columns
-                && $0.columns[0] > accel.columns[0]
-        }) {
+        let twin = all(.accel).drop { $0.description != accel.description }.dropFirst().first
+        if let twin, twin.rank == accel.rank, !twin.isLinear, gravity == nil {
             plan.notes.append(
-                "\(accel.table.file.name) has more than one accelerometer; \(accel.names) were read, not \(twin.names). \(flag("columns")) overrides."
-            )
+                "There is more than one accelerometer: \(accel.description) were read, not \(twin.description). "
+                    + "To choose, give the file, or set \(flag("columns")).")
         }
     }
 
@@ -174,11 +193,14 @@ struct Planner {
 
     /// Two files with the same sensor are two logs, and nothing says which is meant.
     private func refuseRivals(of chosen: Triplet) throws(OtolithError) {
+        func kind(_ triplet: Triplet) -> [String] {
+            triplet.table.title.words.filter {
+                $0 == "total" || Vocabulary.meanings[$0] == .secondBest
+            }
+        }
         let rival = all(chosen.quantity).first {
-            $0.rank == chosen.rank && $0.table.file !== chosen.table.file
-                && $0.table.names == chosen.table.names
-                && $0.table.title.words.contains("total")
-                    == chosen.table.title.words.contains("total")
+            $0.rank == chosen.rank && $0.isLinear == chosen.isLinear && kind($0) == kind(chosen)
+                && $0.table.file !== chosen.table.file && $0.table.names == chosen.table.names
         }
         guard let rival else { return }
         throw OtolithError(
@@ -276,53 +298,5 @@ struct Planner {
             .data,
             "There are no accelerometer x, y and z in \(place). Give the accelerometer's file too, or set "
                 + "\(flag("columns", "ax=NAME,ay=NAME,az=NAME")).")
-    }
-}
-
-extension Triplet {
-    /// Refuses columns that are empty, or whose numbers are written in a way that is not understood.
-    fileprivate func checkCells(settings: LogSettings) throws(OtolithError) {
-        let counts = columns.map { table.numbers($0).count }
-        for (column, count) in zip(columns, counts) {
-            let point = table.point(of: column)
-            let cells = zip(table.rows.map(\.line), table.cells(column))
-            func problem(_ line: Int, _ cell: String, _ text: String) -> OtolithError {
-                OtolithError(
-                    .data,
-                    "\(table.file.name), line \(line): \(cell.quoted) in \(table.name(column)) \(text)"
-                )
-            }
-            let bad = cells.filter {
-                $1.contains(where: \.isNumber)
-                    && $1.withBytes { Double(loose: $0, point: point) } == nil
-            }
-            if bad.count >= 3, bad.count * 10 > count {
-                throw problem(
-                    bad[0].0, bad[0].1,
-                    "is not a number. Write numbers plainly, like -1.5, or check \(flag("delimiter")) and \(flag("decimal"))."
-                )
-            }
-            if count == 0, counts.contains(where: { $0 > 2 }) {
-                throw OtolithError(
-                    .data,
-                    "\(table.file.name): \(table.name(column)) has no numbers. Export it again, or set \(flag("columns"))."
-                )
-            }
-            // 1,234 in a column where nothing else has a decimal mark.
-            let grouped = cells.first {
-                $1.utf8.count { $0 == .comma || $0 == .point } == 1
-                    && $1.withBytes {
-                        Double(loose: $0, point: point, grouped: false) == nil
-                            && Double(loose: $0, point: point) != nil
-                    }
-            }
-            if let (line, cell) = grouped, settings.decimal == nil,
-                !cells.contains(where: { $1.utf8.contains(point) })
-            {
-                throw problem(
-                    line, cell,
-                    "could have decimals or thousands. Set \(flag("decimal", "point|comma")).")
-            }
-        }
     }
 }

@@ -38,11 +38,11 @@ extension Planner {
             return (unit, reason("the accel_unit setting", unit))
         }
         if let stated, size.fits(stated) { return (stated, reason(source, stated)) }
-        let needsProof = stated != nil || seemsLinear
+        let needsProof = stated != nil || seemsLinear || offersGravity && plan.parts.count == 1
         let units = Self.usualUnits + (size.isWhole && size.length > 40 ? [size.countUnit] : [])
         if let unit = units.first(where: size.isClearly)
             ?? Self.usualUnits.first(where: { !needsProof && size.fits($0) }),
-            !(seemsLinear && accel.unit != nil)
+            !(seemsLinear && (accel.unit != nil || offersGravity || Logger.isLinear(accel.table)))
         {
             let against = stated.map { ", not \($0.name) as \(source) has it" } ?? ""
             plan.notes.append(

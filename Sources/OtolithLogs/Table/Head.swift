@@ -71,7 +71,9 @@ struct Head {
 
     /// A line's cells as the names of `width` columns. A header may be punctuated unlike its rows.
     func names(_ line: Line, width: Int) -> [String] {
-        var bytes = line.bytes.drop { "#%/@ ".utf8.contains($0) }
+        var bytes = line.bytes.drop {
+            "#%/@ ".utf8.contains($0) || $0 == .semicolon && dialect.delimiter != .semicolon
+        }
         // A whole list in quotes, as in: # Data format: "a,b,c"
         if bytes.count(where: { $0 == .quote }) == 2, bytes.last == .quote,
             let opening = bytes.firstIndex(of: .quote), bytes[..<opening].contains(.colon),
@@ -82,6 +84,11 @@ struct Head {
         let bare = Line(number: line.number, bytes: Array(bytes))
         var choices = [cells(bare)]
         guard choices[0].count != width else { return choices[0] }
+        // Extra tabs that only line the names up, or a word that only announces them.
+        let proper = choices[0].filter { !["", "headers", "columns"].contains(Unit.key($0)) }
+        if proper.count == width, dialect.delimiter == .tab || !choices[0].contains("") {
+            return proper
+        }
         if dialect.delimiter == .space { choices.insert(Self.rejoin(choices[0]), at: 0) }
         choices += Dialect.delimiters.map { cells(bare, delimiter: $0) }
         let isSplit = choices[0].count >= 3 && dialect.delimiter != .space

@@ -34,11 +34,12 @@ struct Label {
     }
 
     var isTime: Bool {
-        axis == nil && !has(.other) && (has(.time) || unit(of: .time) != nil && words.isEmpty)
+        axis == nil && (has(.time) || unit(of: .time) != nil && words.isEmpty)
     }
 
     private static func isUnit(_ key: String) -> Bool {
-        Quantity.allCases.contains { Unit.named(key, of: $0) != nil }
+        ["au", "lsb", "counts"].contains(key)
+            || Quantity.allCases.contains { Unit.named(key, of: $0) != nil }
     }
 
     /// Finds a unit in brackets, or after a comma or a slash.

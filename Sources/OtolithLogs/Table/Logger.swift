@@ -65,6 +65,12 @@ struct Logger {
         return nil
     }
 
+    /// Sensor Logger's Accelerometer.csv lacks gravity, whatever its name suggests.
+    static func isLinear(_ table: Table) -> Bool {
+        table.title.words == ["accelerometer"]
+            && table.names.map(Unit.key).contains("secondselapsed")
+    }
+
     /// Names for a file that has none but whose shape tells: `ros2 topic echo --csv` of an Imu.
     static func names(for table: Table) -> [String]? {
         guard table.names.isEmpty, table.width == 40, table.numbers(2).isEmpty else { return nil }

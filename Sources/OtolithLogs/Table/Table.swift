@@ -10,7 +10,7 @@ struct Table {
     }
 
     /// How many rows are kept to study.
-    static let sampleSize = 300
+    static let sampleSize = 1000
 
     let head: Head
     /// Empty for a file without a header.

@@ -53,13 +53,8 @@ extension Table {
             let fits = label.sensor == nil || label.unit(of: sensor) != nil
             return isBare && fits && (!title.isTerse || !filters.isEmpty) ? sensor : nil
         }
-        if isBare, title.isSomethingElse,
-            titled == nil || !title.has(.time) && title.words.count <= 3
-        {
-            return nil
-        }
         let isGuess = titled == nil && label.sensor == nil
-        guard !isGuess || isBare && label.axis != nil else { return nil }
+        guard !isGuess || isBare && label.axis != nil && !title.isSomethingElse else { return nil }
         let quantity = titled ?? label.sensor ?? .accel
         var triplet = Triplet(
             table: self, columns: columns, quantity: quantity, unit: label.unit(of: quantity),
@@ -67,11 +62,11 @@ extension Table {
                 ? "the only axes"
                 : titled == nil
                     ? "their names" : filters.isEmpty ? "the file's name" : "the rows' kind")
-        triplet.isLinear = label.has(.linear) || titled != nil && title.has(.linear)
+        triplet.isLinear =
+            label.has(.linear) || titled != nil && title.has(.linear) || Logger.isLinear(self)
         let flaws = [label, title].flatMap(\.words).count { Vocabulary.meanings[$0] == .secondBest }
-        triplet.rank =
-            (isGuess ? 100 : 0) + (triplet.isLinear ? 10 : 0) + 2 * flaws
-            + (label.isTerse && titled == nil ? 1 : 0)
+        triplet.rank = isGuess ? 100 : isBare && title.isSomethingElse ? 50 : 0
+        triplet.rank += 2 * flaws + (label.isTerse && titled == nil ? 1 : 0)
         triplet.owner = Set(label.words.filter { Vocabulary.meanings[$0] == nil })
         return triplet
     }

@@ -50,7 +50,7 @@ enum Vocabulary {
         (
             .other,
             "bias drift cov covariance var variance std stddev sigma mean min max rms offset "
-                + "accuracy error err delta dt diff interval duration period integral relative "
+                + "accuracy error err delta dt diff interval duration period integral "
                 + "clipping orientation ori quat quaternion angle euler attitude pos position "
                 + "jerk world earth global vector gps location setpoint"
         ),

@@ -5,4 +5,4 @@ let log = try Log(Monitor.Source(Array(CommandLine.arguments.dropFirst())))
 var fusion = Fusion()
 while let sample = try log.next() { fusion.update(sample) }
 print(fusion.gravity.x, fusion.gravity.y, fusion.gravity.z)
-log.notes.forEach { print($0) }
+for note in log.notes { print(note) }

@@ -1,0 +1,49 @@
+import OtolithCore
+
+extension Triplet {
+    /// Refuses columns that are empty, or whose numbers are written in a way that is not understood.
+    func checkCells(settings: LogSettings) throws(OtolithError) {
+        let counts = columns.map { table.numbers($0).count }
+        for (column, count) in zip(columns, counts) {
+            let point = table.point(of: column)
+            let cells = zip(table.rows.map(\.line), table.cells(column))
+            func problem(_ line: Int, _ cell: String, _ text: String) -> OtolithError {
+                OtolithError(
+                    .data,
+                    "\(table.file.name), line \(line): \(cell.quoted) in \(table.name(column)) \(text)"
+                )
+            }
+            let bad = cells.filter {
+                $1.contains(where: \.isNumber)
+                    && $1.withBytes { Double(loose: $0, point: point) } == nil
+            }
+            if bad.count >= 3, bad.count * 10 > count {
+                throw problem(
+                    bad[0].0, bad[0].1,
+                    "is not a number. Write numbers plainly, like -1.5, or check \(flag("delimiter")) and \(flag("decimal"))."
+                )
+            }
+            if count == 0, counts.contains(where: { $0 > 2 }) {
+                throw OtolithError(
+                    .data,
+                    "\(table.file.name): \(table.name(column)) has no numbers. Export it again, or set \(flag("columns"))."
+                )
+            }
+            // 1,234 in a column where nothing else has a decimal mark.
+            let grouped = cells.first {
+                $1.utf8.count { $0 == .comma || $0 == .point } == 1
+                    && $1.withBytes {
+                        Double(loose: $0, point: point, grouped: false) == nil
+                            && Double(loose: $0, point: point) != nil
+                    }
+            }
+            if let (line, cell) = grouped, settings.decimal == nil,
+                !cells.contains(where: { $1.utf8.contains(point) })
+            {
+                throw problem(
+                    line, cell,
+                    "could have decimals or thousands. Set \(flag("decimal", "point|comma")).")
+            }
+        }
+    }
+}
