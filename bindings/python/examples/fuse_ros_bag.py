@@ -1,0 +1,9 @@
+"""Adds the orientation to a ROS 2 bag's Imu messages. Usage: fuse_ros_bag.py BAG OUT.mcap"""
+
+import sys
+
+import otolith
+
+log = otolith.read_mcap(sys.argv[1])
+motions = otolith.fuse(log.t, log.accel, log.gyro, smooth=True)
+otolith.write_mcap(sys.argv[2], log, motions)

@@ -1,0 +1,53 @@
+"""Hands samples and results to pandas and SciPy."""
+
+from typing import Any
+
+import numpy as np
+
+from ._extras import optional
+from .errors import InvalidError
+from .fusion import Motions
+from .logs import Log
+
+__all__ = ["to_dataframe", "to_rotation"]
+
+
+def to_dataframe(*tables: Log | Motions) -> Any:
+    """A `pandas.DataFrame` of a log, of what `fuse` made of it, or of both side by side.
+
+    The columns are named as in the plain CSV file and in the output of `otolith fuse`.
+    """
+    columns: dict[str, Any] = {}
+    for table in tables:
+        for names, values in _columns(table).items():
+            if values is not None:
+                parts = values.T if values.ndim == 2 else [values]
+                columns |= {n: columns.get(n, v) for n, v in zip(names.split(), parts, strict=True)}
+    if len({len(table) for table in tables}) != 1:
+        raise InvalidError("Give a log, a result of fuse, or both with the same number of rows.")
+    return optional("pandas", "pandas").DataFrame(columns)
+
+
+def _columns(table: Log | Motions) -> dict[str, Any]:
+    if isinstance(table, Log):
+        return {
+            "t": table.t,
+            "ax ay az": table.accel,
+            "gx gy gz": table.gyro,
+            "mx my mz": table.mag,
+        }
+    if not isinstance(table, Motions):
+        raise InvalidError(f"Give a log or a result of fuse, not a {type(table).__name__}.")
+    vectors = {
+        f"{name}_x {name}_y {name}_z": getattr(table, name)
+        for name in ("gravity", "user_acceleration", "rotation_rate")
+    }
+    scalars = {name: getattr(table, name) for name in ("heading", "tilt_error", "flags")}
+    return {"t": table.t, "qw qx qy qz": table.quaternion, **vectors, **scalars}
+
+
+def to_rotation(motions: Motions) -> Any:
+    """A SciPy `Rotation` for each row, from device axes to east-north-up."""
+    transform = optional("scipy.spatial.transform", "scipy")
+    # SciPy puts w last.
+    return transform.Rotation.from_quat(np.roll(motions.quaternion, -1, axis=1))

@@ -1,0 +1,190 @@
+"""One picture of a whole recording."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ._config import Setting, Source
+from ._extras import optional
+from .errors import InvalidError
+from .events import State
+from .fusion import Motions, fuse
+from .logs import Log, read
+from .monitor import Monitor
+
+__all__ = ["plot"]
+
+Span = tuple[float, float, str]
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and three more for the ten
+# states of a tilt.
+_LINES = ("#D55E00", "#009E73", "#0072B2")
+_BANDS = (
+    "#56B4E9",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#F0E442",
+    "#0072B2",
+    "#D55E00",
+    "#882255",
+    "#999933",
+    "#332288",
+)
+_UNKNOWN = "#DDDDDD"
+# A filled band is slow to draw, and no screen shows more points than this.
+_BAND_POINTS = 4000
+
+
+def _tilt(state: State) -> str:
+    tilt = state.tilt
+    if tilt.position != "not-vertical":
+        return "inverted" if tilt.inverted else tilt.position
+    return " ".join(side for side in (tilt.frontal, tilt.lateral) if side != "none")
+
+
+_WORDS: dict[str, Callable[[State], str]] = {
+    "tilt": _tilt,
+    "level": lambda state: state.level.state,
+    "orientation": lambda state: state.orientation,
+    "hinge": lambda state: state.hinge.posture,
+    "motion": lambda state: state.motion.state,
+}
+
+
+def plot(
+    source: Source | Log,
+    *,
+    smooth: bool = False,
+    detect: str | Iterable[str] = "tilt",
+    **settings: Setting,
+) -> Any:
+    """Plots the sensors, the angles with twice their estimated error, and the detectors' states.
+
+    `source` and the settings are those of `read` and of `Monitor`. Returns the matplotlib figure.
+    """
+    pyplot = optional("matplotlib.pyplot", "plot")
+    kinds = [kind.strip() for kind in (detect.split(",") if isinstance(detect, str) else detect)]
+    if not set(kinds) <= set(_WORDS):
+        raise InvalidError(f"detect must be some of {', '.join(_WORDS)}, not {detect!r}.")
+    if not isinstance(source, Log | str | os.PathLike):
+        source = list(source)
+    log = source if isinstance(source, Log) else read(source, **settings)
+    if not len(log):
+        raise InvalidError("The log has no samples, so there is nothing to plot.")
+    spans = _spans(source, log, kinds, settings)
+
+    sensors = [
+        ("acceleration\nm/s²", log.accel),
+        ("rotation rate\n°/s", None if log.gyro is None else np.degrees(log.gyro)),
+        ("field\nµT", log.mag),
+    ]
+    panels = [(name, values) for name, values in sensors if values is not None]
+    heights = [1.0] * len(panels) + [1.4] + [0.4] * len(kinds)
+    figure, axes = pyplot.subplots(
+        len(heights),
+        sharex=True,
+        figsize=(12, 1.5 * sum(heights) + 0.6),
+        height_ratios=heights,
+        layout="constrained",
+    )
+    for axis, (name, values) in zip(axes, panels, strict=False):
+        for column, label, colour in zip(values.T, "xyz", _LINES, strict=True):
+            known = np.isfinite(column)
+            axis.plot(log.t[known], column[known], label=label, color=colour, linewidth=0.8)
+        _finish(axis, name)
+    _draw_angles(axes[len(panels)], log, fuse(log.t, log.accel, log.gyro, log.mag, smooth=smooth))
+    for axis, kind in zip(axes[len(panels) + 1 :], kinds, strict=True):
+        _draw_states(axis, kind, spans[kind], float(log.t[-1] - log.t[0]))
+    axes[-1].set_xlabel("time, s")
+    axes[-1].set_xlim(log.t[0], max(log.t[-1], log.t[0] + 1e-3))
+    figure.align_ylabels()
+    return figure
+
+
+def _finish(axis: Any, name: str) -> None:
+    axis.set_ylabel(name)
+    axis.grid(alpha=0.3)
+    axis.spines[["top", "right"]].set_visible(False)
+    axis.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+
+
+def _draw_angles(axis: Any, log: Log, motions: Motions) -> None:
+    """The two angles of the tilt rule. Unlike Euler angles, they never jump."""
+    some = slice(None, None, 1 + len(log) // _BAND_POINTS)
+    error = 2 * motions.tilt_error[some]
+    angles = {"frontal (up)": -motions.gravity[:, 2], "lateral (right)": motions.gravity[:, 0]}
+    for (label, sine), colour in zip(angles.items(), _LINES[::-2], strict=True):
+        angle = np.degrees(np.arcsin(np.clip(sine, -1, 1)))
+        axis.plot(log.t, angle, label=label, color=colour, linewidth=1)
+        low, high = np.clip([angle[some] - error, angle[some] + error], -100, 100)
+        axis.fill_between(log.t[some], low, high, color=colour, alpha=0.25, linewidth=0)
+    _finish(axis, "tilt, °\n± 2 × error")
+
+
+def _draw_states(axis: Any, kind: str, spans: list[Span], duration: float) -> None:
+    words = list(dict.fromkeys(word for _, _, word in spans))
+    known = [word for word in words if word != "unknown"]
+    for word in words:
+        colour = _BANDS[known.index(word)] if word in known else _UNKNOWN
+        bars = [(start, end - start) for start, end, other in spans if other == word]
+        axis.broken_barh(bars, (0, 1), color=colour, alpha=0.6, linewidth=0, label=word)
+        for start, length in bars:
+            # About 135 small letters fit across the picture.
+            if length * 135 > len(word) * duration:
+                axis.text(start + length / 2, 0.5, word, ha="center", va="center", fontsize=7)
+    axis.legend(
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        ncols=3,
+        fontsize=6.5,
+        frameon=False,
+        handlelength=1,
+        handletextpad=0.4,
+        columnspacing=0.8,
+        labelspacing=0.15,
+        borderpad=0,
+    )
+    axis.set(ylim=(0, 1), yticks=[])
+    axis.set_ylabel(kind, rotation=0, ha="right", va="center")
+    axis.spines[["top", "right", "left"]].set_visible(False)
+
+
+def _spans(
+    source: Source | Log, log: Log, kinds: list[str], settings: dict[str, Setting]
+) -> dict[str, list[Span]]:
+    """When each state held, from a monitor's replay."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [source] if isinstance(source, Log | str | os.PathLike) else source
+        # Arrays have no file, and a pipe cannot be read twice.
+        if isinstance(source, Log) or not all(map(_can_replay, paths)):
+            source = _save(log, os.path.join(folder, "log.csv"))
+            settings = {k: v for k, v in settings.items() if k.startswith(tuple(_WORDS))}
+        changes = {kind: [(0.0, "unknown")] for kind in kinds}
+        with Monitor(source, **{**settings, "realtime": False, "detect": kinds}) as monitor:
+            for event in monitor:
+                if event.kind in changes:
+                    changes[event.kind].append((event.elapsed, _WORDS[event.kind](event.state)))
+    first, last = float(log.t[0]), float(log.t[-1])
+    return {
+        kind: [
+            (first + start, first + end, word)
+            for (start, word), (end, _) in zip(steps, [*steps[1:], (last - first, "")], strict=True)
+        ]
+        for kind, steps in changes.items()
+    }
+
+
+def _can_replay(path: Any) -> bool:
+    return bool(path == "demo" or os.path.isfile(path) or os.path.isdir(path))
+
+
+def _save(log: Log, path: str) -> str:
+    parts = {"t": log.t, "ax,ay,az": log.accel, "gx,gy,gz": log.gyro, "mx,my,mz": log.mag}
+    present = {names: values for names, values in parts.items() if values is not None}
+    table = np.column_stack(list(present.values()))
+    np.savetxt(path, table, fmt="%.9f", delimiter=",", header=",".join(present), comments="")
+    return path
