@@ -14,6 +14,7 @@ package final class IIOSource: Source, @unchecked Sendable {
 
     private let uri: String?
     private let settings: SensorSettings
+    private let ledger = Ledger()
 
     private let lock = Lock()
     private var outlet: Outlet?
@@ -68,26 +69,19 @@ package final class IIOSource: Source, @unchecked Sendable {
     }
 
     private func supervise(_ outlet: Outlet) {
-        var current: (session: Session, plans: [Plan])?
+        var session: Session?
         do {
-            let plans = try survey(for: nil)
-            current = (try open(plans, outlet, reclaiming: false), plans)
+            session = try open(try survey(for: nil), outlet)
             update { firstOutcome = .success(()) }
         } catch {
             update { firstOutcome = .failure(error) }
         }
-        guard let identity = current?.plans[0].imu.identity else { return }
-        let parts = Self.parts(of: current?.plans ?? []).count
-        while let (session, isWhole) = current.take().map({
-            ($0.session, Self.parts(of: $0.plans).count >= parts)
-        }) {
-            let reason = watch(isWhole: isWhole)
-            if let reason { outlet.reportSilence(reason) }
-            // An iiod that dies leaves the buffer switched on.
-            let reclaiming = uri != nil && session.holdsBuffer
-            session.close()
-            _ = consume session
-            current = reopen(identity, parts: parts, outlet, reclaiming: reclaiming)
+        guard let identity = session?.identity, let parts = session?.partCount else { return }
+        while let isWhole = session.map({ $0.partCount >= parts }) {
+            if let reason = watch(isWhole: isWhole) { outlet.reportSilence(reason) }
+            // A USB device takes only one context, so the old one goes first.
+            session.take()?.close()
+            session = reopen(identity, parts: parts, outlet)
         }
     }
 
@@ -116,11 +110,11 @@ package final class IIOSource: Source, @unchecked Sendable {
         return [plan, try Plan(base, own, role: .base)]
     }
 
-    private func open(_ plans: [Plan], _ outlet: Outlet, reclaiming: Bool) throws(OtolithError)
+    private func open(_ plans: [Plan], _ outlet: Outlet) throws(OtolithError)
         -> Session
     {
         update { loss = nil }
-        let session = try Session(plans, settings: settings, outlet: outlet, reclaiming: reclaiming)
+        let session = try Session(plans, settings: settings, outlet: outlet, ledger: ledger)
         do {
             try session.start { [self] error in update { loss = loss ?? error } }
         } catch {
@@ -147,8 +141,8 @@ package final class IIOSource: Source, @unchecked Sendable {
 
     /// Nil when stopping. The devices of a hub appear one by one, and udev's matrix and permissions
     /// after them, so the sensor must look the same twice before it is opened.
-    private func reopen(_ identity: IMU.Identity, parts: Int, _ outlet: Outlet, reclaiming: Bool)
-        -> (Session, [Plan])?
+    private func reopen(_ identity: IMU.Identity, parts: Int, _ outlet: Outlet)
+        -> Session?
     {
         var (attempts, sightings) = (0, 0)
         var previous: [Part] = []
@@ -159,7 +153,7 @@ package final class IIOSource: Source, @unchecked Sendable {
                 let seen = Self.parts(of: plans)
                 sightings = exchange(&previous, with: seen) == seen ? sightings + 1 : 1
                 if sightings >= (seen.count < parts ? Self.completionAttempts : 2) {
-                    return (try open(plans, outlet, reclaiming: reclaiming), plans)
+                    return try open(plans, outlet)
                 }
             } catch {
                 previous = []

@@ -22,6 +22,8 @@ public struct SensorSettings: Hashable, Sendable {
     public var name: String?
     /// In Hz; the nearest on offer is taken. Nil keeps the sensor's own, if that is 50 Hz or more.
     public var rate: Double?
+    /// Seconds that buffered samples may wait, up to 0.1, so that fewer wake-ups fetch them.
+    public var latency = 0.0
     public var access = Access.auto
     /// Replaces the sign from the calibration, udev or the driver.
     public var sign: AccelSign?
@@ -44,6 +46,9 @@ extension SensorSettings {
             .text("sensor", "the accelerometer's name, label, location or IIO id", \.name),
             .number(
                 "sensor.rate", "Hz to ask of the sensor", \.rate, in: 1...100_000),
+            .number(
+                "sensor.latency", "seconds that samples may wait, to save power", \.latency,
+                in: 0...0.1),
             .choice("sensor.access", "auto, buffered or polled", \.access),
             .choice("sensor.sign", "normal (+1 g on the axis that points up) or inverted", \.sign),
             .matrix(

@@ -26,6 +26,12 @@ final class OutletTests: XCTestCase {
             ])
     }
 
+    func testABacklogIsGivenDistinctTimes() {
+        let outlet = Outlet(sink)
+        for _ in 0..<2 { outlet.send(Readings(accel: value), at: 5) }
+        XCTAssertEqual(sink.inputs, [5, 1005].map { .sample(Sample(time: $0, accel: value)) })
+    }
+
     func testOnlyTheAccelerometerEndsASilence() {
         let outlet = Outlet(sink)
         outlet.reportSilence("gone")

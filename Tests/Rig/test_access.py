@@ -39,6 +39,18 @@ def test_a_slow_sensor_and_its_timer_are_sped_up(tree):
     assert (device["sampling_frequency"], timer.read_text()) == ("10", "5\n")
 
 
+def test_latency_lets_scans_gather_and_loses_none(tree, tablet):
+    tablet.feed(50)
+    host = tree.host("sensor.latency=0.1")
+    host.expect("^tilt\tnone none")
+    assert tablet["buffer/watermark"] == "5"
+    tablet.wait_for_scans(30)
+    tablet.silence()
+    host.expect("^stalled")
+    times = host.stop().times
+    assert len(times) == tablet.scans // 5 * 5 == len(set(times))
+
+
 def test_a_buffer_that_is_taken_is_not_touched(tree, tablet):
     tablet["buffer/enable"] = 1
     before = tablet.files()

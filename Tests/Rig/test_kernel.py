@@ -53,6 +53,12 @@ def settings_of(guest):
     return guest.sh(f"{script} | grep -v -e data_available -e hwfifo")  # the driver's own state
 
 
+def serve(guest):
+    server = guest.sh("iiod > /dev/null 2>&1 & echo $!")
+    guest.wait("netstat -ltn | grep -q 30431")
+    return server
+
+
 class Hub:
     def __init__(self, guest):
         self.guest = guest
@@ -202,6 +208,19 @@ def test_a_chip_streams_on_the_timer_that_the_doctor_names(guest, chip):
     guest.sh(f"rmdir {timer}")
 
 
+def test_a_buffer_that_a_dead_server_left_on_is_taken_back(guest, hub):
+    server = serve(guest)
+    host = guest.host(uri="ip:127.0.0.1")
+    host.expect("^tilt\tnone none")
+    guest.sh(f"kill -9 {server}")
+    host.expect("^stalled.*iiod is running")
+    assert guest.sh(f"cat {folder_of(guest, 'accel_3d')}/buffer/enable") == "1"
+    server = serve(guest)
+    host.expect("^running.*accelerometer buffered")
+    host.end()
+    guest.sh(f"kill {server}; wait {server}", check=False)
+
+
 def test_the_udev_rule_gives_a_user_the_buffer(guest, hub, udev):
     advice = guest.sh(f"{AS_USER} --clear-groups otolith doctor --duration 1", check=False)
     assert re.search("polled.*no permission", advice) and "face" not in advice
@@ -256,8 +275,7 @@ def test_the_desktop_goes_on_rotating(guest, hub, udev):
     early.expect("^tilt\tnone right")
     early.stop()
 
-    server = guest.sh("iiod > /dev/null 2>&1 & echo $!")
-    guest.wait("netstat -ltn | grep -q 30431")
+    server = serve(guest)
     for uri in "local:", "ip:127.0.0.1":
         host = guest.host(uri=uri)
         host.expect("^running.*accelerometer polled.*another program is using its buffer")

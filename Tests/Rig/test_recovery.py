@@ -115,7 +115,7 @@ def test_the_accelerometer_goes_on_without_its_gyroscope(tree):
 def test_a_server_that_dies_and_comes_back(tree, tablet, access):
     server = tree.serve()
     tablet.feed()
-    host = tree.host(f"sensor.access={access}", uri=URI)
+    host = tree.host(f"sensor.access={access}", "sensor.rate=100", uri=URI)
     host.expect("^tilt\tnone none")
     server.process.kill()
     host.expect("^stalled.*iiod is running")
@@ -124,6 +124,7 @@ def test_a_server_that_dies_and_comes_back(tree, tablet, access):
     host.expect("^running.*" + ("buffered" if access == "auto" else "polled"))
     host.expect("^tilt\tnone left")
     host.stop()
+    assert tablet["in_accel_sampling_frequency"] == "50"
 
 
 @pytest.mark.parametrize("access", ["auto", "polled"])

@@ -57,7 +57,8 @@ extension Command {
 
 /// A file that is not a calibration is never overwritten.
 private func earlierCalibration(at path: String) throws(OtolithError) -> Calibration {
-    guard access(path, F_OK) == 0 else { return Calibration() }
+    var status = stat()
+    guard stat(path, &status) == 0, status.st_size > 0 else { return Calibration() }
     do {
         return try Calibration(contentsOf: path)
     } catch {

@@ -41,12 +41,12 @@ final class Feed: @unchecked Sendable {
     private var isStopped = false
     private var onChange: () -> Void = {}
 
-    init(_ taps: [Tap], settings: SensorSettings, outlet: Outlet) {
+    init(_ taps: [Tap], settings: SensorSettings, outlet: Outlet, ledger: Ledger) {
         self.taps = taps
         self.settings = settings
         self.outlet = outlet
         device = taps[0].triad.device
-        setup = Setup(taps)
+        setup = Setup(taps, ledger: ledger)
         poller = settings.access == .buffered && taps[0].role == .accel ? nil : Poller(taps)
         incarnation = device.sysfs?.incarnation
         isPrimary = taps[0].role == .accel
@@ -59,12 +59,10 @@ final class Feed: @unchecked Sendable {
         return (method, bufferRate)
     }
 
-    var holdsBuffer: Bool { reader != nil }
-
-    /// Sets the device up. `reclaiming` says that a buffer which is on was left on by this source.
-    func prepare(reclaiming: Bool) throws(OtolithError) {
+    /// Sets the device up.
+    func prepare() throws(OtolithError) {
         let isShared = settings.access == .buffered && !device.context.isLocal
-        let isTaken = !reclaiming && !isShared && setup.isBufferTaken
+        let isTaken = !isShared && setup.isBufferTaken
         if !isTaken { setup.setRate(settings.rate) }
         let own = taps[0].triad.rate ?? Setup.usualRate
         pollRate =
@@ -101,7 +99,7 @@ final class Feed: @unchecked Sendable {
         guard taps.allSatisfy({ $0.triad.channels[0].format != nil }) else { return .absent }
         setup.setTrigger(rate: settings.rate)
         bufferRate = setup.rate
-        guard let reader = ScanReader(taps, rate: bufferRate ?? Setup.usualRate) else {
+        guard let reader = makeReader() else {
             return .absent
         }
         reportsOnlyChanges = !setup.askForEverySample()
@@ -112,7 +110,12 @@ final class Feed: @unchecked Sendable {
             return .refused(error)
         }
         self.reader = reader
+        setup.noteBufferInUse()
         return nil
+    }
+
+    private func makeReader() -> ScanReader? {
+        ScanReader(taps, rate: bufferRate ?? Setup.usualRate, latency: settings.latency)
     }
 
     /// Reads until `stop`, or until the device must be opened afresh, which is thrown.
@@ -192,6 +195,7 @@ final class Feed: @unchecked Sendable {
             if isStall && isPrimary {
                 outlet.reportSilence("\(device.name) has stopped sending. Try `otolith doctor`.")
             }
+            if poller == nil && !isPrimary { change(to: .unheard) }
             if now - max(progress.latest, lastEffort) > Self.renewalInterval {
                 try renewBuffer(after: progress)
             }
@@ -202,7 +206,7 @@ final class Feed: @unchecked Sendable {
     /// Switching a buffer off and on makes its driver set the chip up again, as after a brown-out.
     private func renewBuffer(after progress: Stream.Progress) throws(OtolithError) {
         stream.take()?.close()
-        reader = ScanReader(taps, rate: bufferRate ?? Setup.usualRate)
+        reader = makeReader()
         do { try reader?.open() } catch { throw lost(error) }
         lastEffort = monotonicNow()
         try startStream(after: progress)

@@ -20,9 +20,13 @@ struct Readings: Equatable {
 
 /// Joins the threads of all devices into one sequence of calls, with times that never decrease.
 final class Outlet: @unchecked Sendable {
+    /// In nanoseconds: a backlog of readings of the accelerometer is still given distinct times.
+    private static let leastStep: Int64 = 1000
+
     private let lock = Lock()
     private var sink: (any SourceSink)?
     private var latest = Int64.min
+    private var nextAccel = Int64.min
     private var silence: String?
 
     init(_ sink: any SourceSink) { self.sink = sink }
@@ -35,6 +39,10 @@ final class Outlet: @unchecked Sendable {
             // The others alone would end a stall while the accelerometer is still unheard.
             if readings.accel != nil { silence = nil } else if silence != nil { return }
             latest = max(latest, time)
+            if readings.accel != nil {
+                latest = max(latest, nextAccel)
+                nextAccel = latest + Self.leastStep
+            }
             if let base = readings.base {
                 sink?.send(.base(time: latest, accel: base))
             } else {

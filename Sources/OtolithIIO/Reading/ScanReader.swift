@@ -27,7 +27,7 @@ final class ScanReader: @unchecked Sendable {
     private var isCancelled = false
 
     /// Nil for a device that has no buffer.
-    init?(_ taps: [Tap], rate: Double) {
+    init?(_ taps: [Tap], rate: Double, latency: Double) {
         device = taps[0].triad.device
         self.taps = taps
         fields = taps.flatMap(\.triad.channels).compactMap(Self.field)
@@ -36,8 +36,10 @@ final class ScanReader: @unchecked Sendable {
             fields.append(timestamp)
         }
         period = Int64(1e9 / rate)
-        // A batch is also a delay: at most 1 ms here, and 10 ms where each costs a round trip.
-        batch = max(1, Int(rate / (device.context.isLocal ? 1000 : 100)))
+        // A batch is also a delay: unasked, 1 ms here, and 10 ms where each costs a round trip.
+        // A hub that reports only changes might never fill one.
+        let delay = device.isHIDHub ? 0 : max(latency, device.context.isLocal ? 0.001 : 0.01)
+        batch = max(1, Int(rate * delay))
         // The kernel queues a second of scans for a reader that is held up.
         depth = max(64, Int(rate) / batch)
     }

@@ -11,7 +11,7 @@ final class Session: @unchecked Sendable {
     private var workers: [Worker] = []
 
     /// Sets the devices up. On failure they are left as they were.
-    init(_ plans: [Plan], settings: SensorSettings, outlet: Outlet, reclaiming: Bool)
+    init(_ plans: [Plan], settings: SensorSettings, outlet: Outlet, ledger: Ledger)
         throws(OtolithError)
     {
         let taps = plans.flatMap(\.taps)
@@ -25,18 +25,20 @@ final class Session: @unchecked Sendable {
         }
         plan = plans[0]
         warnings = plans.flatMap(\.warnings)
-        feeds = groups.map { Feed($0, settings: settings, outlet: outlet) }
+        feeds = groups.map { Feed($0, settings: settings, outlet: outlet, ledger: ledger) }
         self.outlet = outlet
         do {
-            for feed in feeds { try feed.prepare(reclaiming: reclaiming && feed === feeds[0]) }
+            for feed in feeds { try feed.prepare() }
         } catch {
             close()
             throw error
         }
     }
 
-    /// Whether the accelerometer's buffer is ours.
-    var holdsBuffer: Bool { feeds[0].holdsBuffer }
+    var identity: IMU.Identity { plan.imu.identity }
+
+    /// How many accelerometers, gyroscopes and magnetometers are read.
+    var partCount: Int { feeds.reduce(0) { $0 + $1.taps.count } }
 
     /// `onLoss` is called, on any thread, when the sensor must be opened afresh.
     func start(onLoss: @escaping @Sendable (OtolithError) -> Void) throws(OtolithError) {

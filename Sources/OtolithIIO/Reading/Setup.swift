@@ -1,6 +1,12 @@
 import Glibc
 import OtolithCore
 
+/// What remains to be put back on another machine. It outlasts a session, since nothing can be put
+/// back while iiod is dead.
+final class Ledger {
+    fileprivate var originals: [String: String] = [:]
+}
+
 /// The changes made to one device for a run, and how to take them back.
 final class Setup {
     /// Below this rate in Hz, a sensor is too slow for smooth motion and is asked for `usualRate`.
@@ -9,11 +15,13 @@ final class Setup {
 
     private let taps: [Tap]
     private let device: Device
+    private let ledger: Ledger
     private var undo: [() -> Void] = []
 
-    init(_ taps: [Tap]) {
+    init(_ taps: [Tap], ledger: Ledger) {
         self.taps = taps
         device = taps[0].triad.device
+        self.ledger = device.context.isLocal ? Ledger() : ledger
     }
 
     func restore() {
@@ -23,6 +31,8 @@ final class Setup {
     /// Whether some program has the buffer switched on. Making another would switch that one off.
     var isBufferTaken: Bool {
         if let sysfs = device.sysfs { return sysfs["buffer/enable"].map { $0 != "0" } ?? false }
+        // An iiod that died left ours on.
+        if ledger.originals[key("buffer")] != nil { return false }
         // iiod hides the switch, but the kernel refuses to set the clock while it is on.
         guard let clock = device.attribute("current_timestamp_clock"), let text = clock.text
         else { return false }
@@ -45,7 +55,7 @@ final class Setup {
     func setRate(_ wanted: Double?) {
         for triad in taps.map(\.triad) where triad.kind != .magn {
             guard let attribute = triad.attribute("sampling_frequency") else { continue }
-            setRate(wanted, of: attribute, offer: triad.rates)
+            setRate(wanted, of: attribute, named: triad.kind.rawValue, offer: triad.rates)
         }
     }
 
@@ -59,20 +69,27 @@ final class Setup {
                 ?? triggers.first { $0.name == "\(device.name)-trigger" }
                 ?? triggers.first { $0.name == "otolith" }
             guard let found, device.setTrigger(found) else { return }
-            undo.append { [device] in device.setTrigger(nil) }
+            ledger.originals[key("trigger")] = ""
         }
+        owe("trigger") { [device] _ in device.setTrigger(nil) }
         if taps[0].role != .mag, let timer = device.trigger?.attribute("sampling_frequency") {
-            setRate(wanted, of: timer, offer: .unknown)
+            setRate(wanted, of: timer, named: "timer", offer: .unknown)
         }
     }
 
     /// Asks a HID hub to report every sample. False if it goes on reporting only changes.
     func askForEverySample() -> Bool {
-        guard device.isHIDHub, let threshold = taps[0].triad.attribute("hysteresis"),
-            let value = threshold.number, value > 0
-        else { return true }
-        change(threshold, to: "0")
-        return threshold.number == 0
+        guard device.isHIDHub, let threshold = taps[0].triad.attribute("hysteresis") else {
+            return true
+        }
+        change(threshold, named: "hysteresis", to: threshold.number ?? 0 > 0 ? "0" : nil)
+        return threshold.number ?? 0 == 0
+    }
+
+    func noteBufferInUse() {
+        ledger.originals[key("buffer")] = ""
+        // Closing the buffer has switched it off, if the device still answers.
+        owe("buffer") { [taps] _ in taps[0].triad.attribute("scale")?.text != nil }
     }
 
     /// Notes the files that libiio overwrites when it makes a buffer.
@@ -87,15 +104,29 @@ final class Setup {
         }
     }
 
-    private func setRate(_ wanted: Double?, of attribute: Attribute, offer: RateOffer) {
+    private func setRate(
+        _ wanted: Double?, of attribute: Attribute, named name: String, offer: RateOffer
+    ) {
         let present = attribute.rate
-        guard wanted != nil || present ?? 0 < Self.slowestRate else { return }
         let rate = offer.nearest(to: wanted ?? Self.usualRate)
-        if rate != present { change(attribute, to: rate.plain) }
+        let isKept = rate == present || (wanted == nil && present ?? 0 >= Self.slowestRate)
+        change(attribute, named: name, to: isKept ? nil : rate.plain)
     }
 
-    private func change(_ attribute: Attribute, to text: String) {
-        guard let before = attribute.text, attribute.write(text) == 0 else { return }
-        undo.append { attribute.write(before) }
+    private func change(_ attribute: Attribute, named name: String, to text: String?) {
+        if let text, let before = attribute.text, attribute.write(text) == 0 {
+            ledger.originals[key(name)] = ledger.originals[key(name)] ?? before
+        }
+        owe(name) { attribute.write($0) == 0 }
     }
+
+    /// If the ledger has an original of this name, `putBack` gets it, and says whether that worked.
+    private func owe(_ name: String, putBack: @escaping (String) -> Bool) {
+        guard let original = ledger.originals[key(name)] else { return }
+        undo.append { [ledger, key = key(name)] in
+            if putBack(original) { ledger.originals[key] = nil }
+        }
+    }
+
+    private func key(_ name: String) -> String { "\(device.name) \(taps[0].role) \(name)" }
 }

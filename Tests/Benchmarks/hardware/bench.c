@@ -1,8 +1,9 @@
 /* Feeds the rig's fake sensor from one process and reads it in another. Prints a line of JSON.
- * Usage: bench otolith|libiio RATE SECONDS all|usual
+ * Usage: bench otolith|libiio RATE SECONDS all|tilt|batched
  *
  * "libiio" is the peer: a bare refill loop that converts the three axes. With "all", Otolith calls
- * back for every sample; with "usual" it runs as the README's example does. */
+ * back for every sample; with "tilt" it runs as the README's example does, and "batched" adds
+ * a sensor.latency of 0.1 s. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <iio.h>
@@ -16,6 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { MOST_SCANS = 256 };
 static struct shared { long dropped; int64_t written[]; } *shared;
 static int64_t *latencies;
 static long total, received, measured;
@@ -39,15 +41,26 @@ static long resident_kib(void) {
     return pages * sysconf(_SC_PAGESIZE) / 1024;
 }
 
-/* Like the kernel, it drops a scan that finds the queue full. */
+static long watermark(void) {
+    long scans = 0;
+    FILE *file = fopen("/sys/bus/iio/devices/iio:device0/buffer/watermark", "r");
+    if (fscanf(file, "%ld", &scans) != 1 || scans < 1 || scans > MOST_SCANS) abort();
+    fclose(file);
+    return scans;
+}
+
+/* Like the kernel, it wakes the reader at the watermark, and drops what finds the queue full. */
 static void feed(int64_t start, int64_t period) {
+    struct scan { int16_t axes[3]; int64_t stamp; } scans[MOST_SCANS];
     int pipe = open("/dev/iio:device0", O_RDWR | O_NONBLOCK);
-    for (long index = 0; index < total; index++) {
+    sleep_until(start - 10000000);
+    for (long index = 0, batch = watermark(); index < total; index++) {
         int64_t due = start + index * period;
-        struct { int16_t axes[3]; int64_t stamp; } scan = {{rand() % 9, 977 + rand() % 9, 0}, due};
+        scans[index % batch] = (struct scan){{rand() % 9, 977 + rand() % 9, 0}, due};
         sleep_until(due);
         shared->written[index] = now(CLOCK_MONOTONIC);
-        shared->dropped += write(pipe, &scan, sizeof scan) < 0;
+        if ((index + 1) % batch == 0 && write(pipe, scans, batch * sizeof *scans) < 0)
+            shared->dropped += batch;
     }
     _exit(0);
 }
@@ -84,12 +97,14 @@ static struct iio_buffer *open_bare(void) {
     return iio_device_create_buffer(device, 1, false);
 }
 
-static otolith_monitor *open_monitor(int every_sample) {
+static otolith_monitor *open_monitor(const char *mode) {
+    int every_sample = !strcmp(mode, "all");
     otolith_config *config;
     otolith_monitor *monitor;
     uint32_t kinds = OTOLITH_EVENT_TILT | (every_sample ? OTOLITH_EVENT_DEVICE_MOTION : 0);
     if (otolith_config_create(&config) < 0 ||
         otolith_config_set(config, "sensor.access", "buffered") < 0 ||
+        otolith_config_set(config, "sensor.latency", strcmp(mode, "batched") ? "0" : "0.1") < 0 ||
         (every_sample && otolith_config_set_number(config, "device_motion.rate", 1e6) < 0) ||
         otolith_monitor_create(NULL, config, &monitor) < 0 ||
         otolith_monitor_subscribe(monitor, kinds, on_event, NULL, NULL) < 0 ||
@@ -115,7 +130,7 @@ int main(int argc, char **argv) {
 
     pthread_t thread;
     struct iio_buffer *buffer = strcmp(argv[1], "libiio") ? NULL : open_bare();
-    otolith_monitor *monitor = buffer ? NULL : open_monitor(!strcmp(argv[4], "all"));
+    otolith_monitor *monitor = buffer ? NULL : open_monitor(argv[4]);
     if (buffer) pthread_create(&thread, NULL, read_bare, buffer);
 
     /* The first second is for starting up. */

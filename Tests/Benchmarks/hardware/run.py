@@ -37,9 +37,9 @@ def main(folder: Path) -> None:
             f"{reader}, every sample at 100 Hz: median {run['median']} µs, "
             f"99th percentile {run['p99']} µs, {run['cpu']}% of a core"
         )
-    print(
-        f"otolith, tilt at 100 Hz: {measure(folder, 'otolith', 100, 20, 'usual')['cpu']}% of a core"
-    )
+    for mode in "tilt", "batched":
+        run = measure(folder, "otolith", 100, 20, mode)
+        print(f"otolith, {mode} at 100 Hz: {run['cpu']}% of a core")
     run = measure(folder, "otolith", 8000, 60, "all")
     print(
         f"otolith at 8 kHz: {run['received']} of {run['sent']} samples ({run['dropped']} found the "
