@@ -21,21 +21,30 @@ set(tool ${PROJECT_BINARY_DIR}/otolith)
 execute_process(COMMAND ${SWIFT}c -print-target-info -static-stdlib OUTPUT_VARIABLE target_info
   COMMAND_ERROR_IS_FATAL ANY)
 string(JSON runtime_dir GET "${target_info}" paths runtimeLibraryPaths 0)
-set(runtime ${PROJECT_BINARY_DIR}/unpinned-runtime.a)
+set(runtime ${PROJECT_BINARY_DIR}/swift-runtime.a)
+add_compile_options(-O2 -Wall -Wextra $<$<BOOL:${OTOLITH_WERROR}>:-Werror>)
 add_executable(unpin packaging/unpin.c)
-target_compile_options(unpin PRIVATE -Wall -Wextra $<$<BOOL:${OTOLITH_WERROR}>:-Werror>)
-add_custom_command(OUTPUT ${runtime} COMMAND unpin ${runtime_dir}/libswiftCore.a ${runtime}
+add_library(fork_gate OBJECT packaging/fork_gate.c)
+set(once _ZN5swift14threading_impl9once_slowERNS0_6once_tEPFvPvES3_)
+target_compile_definitions(fork_gate PRIVATE ONCE="${once}")
+set_target_properties(fork_gate PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_custom_command(OUTPUT ${runtime}
+  COMMAND unpin ${runtime_dir}/libswiftCore.a ${runtime}
+  COMMAND ${CMAKE_OBJCOPY} --redefine-sym pthread_mutex_lock=otolith_runtime_lock
+    --redefine-sym pthread_mutex_unlock=otolith_runtime_unlock ${runtime}
   DEPENDS unpin ${runtime_dir}/libswiftCore.a VERBATIM)
 
+set(private_runtime
+  -Xswiftc -static-stdlib -Xswiftc -use-ld=lld -Xlinker --remap-inputs=*/libswiftCore.a=${runtime}
+  -Xlinker $<TARGET_OBJECTS:fork_gate> -Xlinker --wrap=${once})
 set(drop_unused_code
   -Xswiftc -Xfrontend -Xswiftc -function-sections -Xswiftc -Xfrontend -Xswiftc -internalize-at-link
-  -Xlinker --gc-sections -Xlinker --icf=all -Xlinker --remap-inputs=*/libswiftCore.a=${runtime})
+  -Xlinker --gc-sections -Xlinker --icf=all)
 
 # SwiftPM needs its own clang, so a CC from pip or the user is kept from it.
 set(swift_build ${CMAKE_COMMAND} -E env --unset=CC --unset=CXX
   ${SWIFT} build -c release --package-path ${PROJECT_SOURCE_DIR} --scratch-path ${scratch}
-  --disable-local-rpath -debug-info-format none -Xswiftc -static-stdlib -Xswiftc -use-ld=lld
-  ${drop_unused_code})
+  --disable-local-rpath -debug-info-format none ${private_runtime} ${drop_unused_code})
 if(OTOLITH_WERROR)
   list(APPEND swift_build -Xswiftc -warnings-as-errors -Xcc -Wall -Xcc -Werror)
 endif()
@@ -49,7 +58,7 @@ add_custom_target(otolith_files ALL
   COMMAND ${CMAKE_COMMAND} -E create_symlink ${soname} ${PROJECT_BINARY_DIR}/libotolith.so
   COMMAND ${swift_build} --product otolith-cli
   COMMAND ${CMAKE_STRIP} -o ${tool} ${scratch}/release/otolith-cli
-  DEPENDS ${runtime}
+  DEPENDS ${runtime} fork_gate
   BYPRODUCTS ${library} ${tool}
   USES_TERMINAL VERBATIM)
 

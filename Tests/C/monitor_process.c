@@ -36,6 +36,22 @@ static void fork_after_start(void) {
     otolith_monitor_destroy(monitor);
 }
 
+/* A new process's first samples are when the Swift runtime takes its own locks. */
+static void fork_as_the_first_run_begins(void) {
+    for (int round = 0; round < 100; round++) {
+        int status, events = 0;
+        if (fork() == 0) {
+            otolith_monitor *monitor = fast_demo();
+            OK(otolith_monitor_subscribe(monitor, 0xff, count_event, &events, NULL));
+            OK(otolith_monitor_start(monitor));
+            usleep(round * 10);
+            if (fork() == 0) alarm(60), _exit(tilts_of_the_demo(fast_demo()) == 0);
+            _exit(wait(&status) < 0 || status != 0);
+        }
+        CHECK(wait(&status) > 0 && status == 0);
+    }
+}
+
 static void decimal_comma_locale(void) {
     const char *const settings[] = {"realtime", "false", "tilt.hold", "0.45", NULL};
     int expected = tilts_of_the_demo(monitor_with("demo", settings));
@@ -78,5 +94,6 @@ static void signals_stay_the_hosts(void) {
     otolith_monitor_destroy(monitor);
 }
 
-SCENARIOS(SCENARIO(fork_after_start), SCENARIO(decimal_comma_locale), SCENARIO(out_of_descriptors),
+SCENARIOS(SCENARIO(fork_after_start), SCENARIO(fork_as_the_first_run_begins),
+          SCENARIO(decimal_comma_locale), SCENARIO(out_of_descriptors),
           SCENARIO(signals_stay_the_hosts))

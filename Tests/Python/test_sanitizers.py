@@ -10,11 +10,11 @@ from scenarios import SCENARIOS, run_scenario
 
 pytestmark = pytest.mark.slow
 
-# Counting allocations replaces malloc, and Thread Sanitizer allows no thread after a fork.
-LEFT_OUT = {"address": "allocations", "thread": "allocations fork_after_start"}
+# Counting allocations replaces malloc, and forking needs the release build's own Swift runtime.
+LEFT_OUT = ("allocations", "fork")
 
 
-@pytest.fixture(scope="module", params=LEFT_OUT)
+@pytest.fixture(scope="module", params=["address", "thread"])
 def sanitizer(request):
     return request.param
 
@@ -50,7 +50,7 @@ def build(root, sanitizer, swift, tmp_path_factory):
 
 @pytest.mark.parametrize(("program", "name"), SCENARIOS, ids=[name for _, name in SCENARIOS])
 def test_scenario(build, sanitizer, program, name, tmp_path):
-    if any(word in program.name + name for word in LEFT_OUT[sanitizer].split()):
+    if any(word in program.name + name for word in LEFT_OUT):
         pytest.skip(f"it cannot run under the {sanitizer} sanitizer")
     run_scenario(build(program), name, tmp_path, ROUNDS="300")
 
