@@ -48,8 +48,8 @@ package struct LevelDetector: Detector {
 /// change differs in one of three ways: the gyroscope saw it, or it ends in a reading of exactly
 /// 1 g that stands still, or it is slower than any such swing.
 private struct Witness {
-    /// Seconds of each of two smoothing stages. Together they pass 0.5% of vibration at 23 Hz.
-    private static let smoothing = 0.1
+    /// Seconds of each of two smoothing stages. Together they pass 0.1% of vibration at 23 Hz.
+    private static let smoothing = 0.2
     /// Seconds over which a turn is remembered, and the gyroscope's bias averaged.
     private static let memory = 30.0
     /// Degrees of turn that noise and a drifting bias do not add up to.
