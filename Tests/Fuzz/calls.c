@@ -96,6 +96,19 @@ static void reenter(void) {
 
 #include "calls.inc"
 
+/* Single calls would seldom give a monitor enough samples to have an event. */
+static void any_call(void) {
+    if (pick(16)) {
+        one_call();
+        return;
+    }
+    otolith_monitor *monitor = load(otolith_monitor_slots);
+    double accel[6];
+    any_doubles(accel, COUNT(accel));
+    otolith_monitor_start(monitor);
+    for (int i = 0; i < 10; i++) otolith_monitor_push(monitor, any_time(), accel, NULL, NULL);
+}
+
 static void write_flat_file(void) {
     FILE *file = fopen("flat.csv", "w");
     fputs("t,ax,ay,az\n", file);

@@ -6,7 +6,7 @@ from c_header import CALLBACKS, FUNCTIONS, HANDLES, STRUCTS
 UNGUARDED = {"otolith_fusion", "otolith_log"}
 STRINGS = {
     "source": "any_source()",
-    "path": "any_source()",
+    "path": 'ONE_OF(const char *, "out", "out", ".", "", "\\xff\\xfe")',
     "name": "any_name()",
     # Never an address: no call may reach a network.
     "uri": 'ONE_OF(const char *, "", "nonsense")',
@@ -26,6 +26,8 @@ def argument(kind, name):
     if base in HANDLES and stars == 2:
         keep = f"if ({name}) {base}_destroy(exchange(&{base}_slots[pick(SLOTS)], {name}));"
         return f"{base} *{name} = NULL;", f"MAYBE(&{name})", keep
+    if kind == "const otolith_config *":
+        return "", "pick(2) ? load(otolith_config_slots) : NULL", ""
     if base in HANDLES:
         wrong = "NULL" if base in UNGUARDED else "ONE_OF(void *, NULL, load(otolith_config_slots))"
         return "", f"pick(16) ? load({base}_slots) : {wrong}", ""
@@ -54,7 +56,9 @@ def call(function):
         return f"{function.name}(exchange(&{handle}_slots[pick(SLOTS)], NULL));"
     parts = [argument(*parameter) for parameter in function.parameters]
     before, values, after = zip(*parts, strict=True) if parts else ((), (), ())
-    rarely = "if (!pick(4)) " if handle in HANDLES else ""
+    # These end or spoil what other calls have built up.
+    ends = function.name.endswith(("_destroy", "_stop", "_finish", "_add_file"))
+    rarely = "if (!pick(4)) " if ends else ""
     return f"{' '.join(before)} {rarely}{function.name}({', '.join(values)}); {' '.join(after)}"
 
 
@@ -100,7 +104,7 @@ def generate():
             "void check_null_arguments(void) {",
             *map(null_check, FUNCTIONS),
             "}",
-            f"static void any_call(void) {{ switch (pick({len(cases)})) {{",
+            f"static void one_call(void) {{ switch (pick({len(cases)})) {{",
             *cases,
             "} }\n",
         ]
