@@ -60,6 +60,7 @@ def _raise_errors(result: int, *_: object) -> int:
 
 
 _last_error = function("last_error", ctypes.c_char_p)
+VERSION: str = function("version", ctypes.c_char_p)().decode()
 
 
 def decode(text: bytes) -> str:
