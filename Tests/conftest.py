@@ -71,3 +71,11 @@ def build_swift():
         return ROOT / ".build/debug" / name
 
     return build
+
+
+@pytest.fixture
+def flat(tmp_path):
+    """A plain file of one second, lying face up."""
+    path = tmp_path / "flat.csv"
+    path.write_text("t,ax,ay,az\n" + "".join(f"{i / 100},0,0,9.81\n" for i in range(100)))
+    return path

@@ -21,6 +21,7 @@ static __thread const uint8_t *input;
 static __thread size_t input_left;
 static __thread uint64_t state;
 static __thread int depth;
+static __thread otolith_fusion thread_fusion;
 static int64_t clock_now;
 
 /* From the fuzzer's bytes while they last, and otherwise from a generator. */

@@ -2,8 +2,8 @@
 
 from c_header import CALLBACKS, FUNCTIONS, HANDLES, STRUCTS
 
-# The header leaves it to the caller to keep these to one thread, and not to use them once destroyed.
-UNGUARDED = {"otolith_fusion", "otolith_log"}
+# The caller must keep each of these to one thread, and not use it once destroyed.
+UNGUARDED = {"otolith_log"}
 STRINGS = {
     "source": "any_source()",
     "path": 'ONE_OF(const char *, "out", "out", ".", "", "\\xff\\xfe")',
@@ -31,6 +31,12 @@ def argument(kind, name):
     if base in HANDLES:
         wrong = "NULL" if base in UNGUARDED else "ONE_OF(void *, NULL, load(otolith_config_slots))"
         return "", f"pick(16) ? load({base}_slots) : {wrong}", ""
+    if base == "otolith_fusion":
+        return "", "MAYBE(&thread_fusion)", ""
+    if base == "otolith_motions":
+        fields = "".join(f", MAYBE((void *)rows[{i}])" for i in range(len(STRUCTS[base]) - 1))
+        value = f"{base} {name} = {{pick(4) ? sizeof {name} : any_size(){fields}}};"
+        return f"double rows[{len(STRUCTS[base])}][ROWS * 4]; {value}", f"MAYBE(&{name})", ""
     if base in STRUCTS:
         size = f"pick(4) ? sizeof {name}[0] : any_size()"
         return f"{base} {name}[ROWS] = {{{{.size = {size}}}}};", f"MAYBE({name})", ""
@@ -66,7 +72,8 @@ def stub(callback):
     parameters = ", ".join(f"{kind} {name}" for kind, name in callback.parameters)
     unused = "".join(f"(void){name}; " for _, name in callback.parameters)
     result = "" if callback.result == "void" else "return (int)pick(16) - 1;"
-    return f"static {callback.result} on_{callback.name}({parameters}) {{ {unused}reenter(); {result} }}"
+    body = f"{unused}reenter(); {result}"
+    return f"static {callback.result} on_{callback.name}({parameters}) {{ {body} }}"
 
 
 def destroy_all(name, handles):

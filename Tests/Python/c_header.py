@@ -31,6 +31,6 @@ CALLBACKS = [_function(*f) for f in re.findall(r"typedef ([\w *]+)\(\*(\w+)\)\((
 HANDLES = re.findall(r"typedef struct (\w+) \1;", TEXT)
 CONSTANTS = sorted(set(re.findall(r"\bOTOLITH_\w+", TEXT)))
 STRUCTS = {
-    name: re.findall(r"(\w+)(?:\[\w+\])* ?[,;]", body)
+    name: re.findall(r"(\w+)(?:\[\w+\])*(?: __attribute__\S*)?[,;]", body)
     for name, body in re.findall(r"typedef struct (\w+) \{(.*?)\}", TEXT)
 }

@@ -1,55 +1,16 @@
-"""Each package, installed outside the checkout, runs the main job."""
+"""Each package of the built files, installed outside the checkout, runs the main job."""
 
-import re
 import shutil
-import subprocess
-import sys
-import sysconfig
-import zipfile
 from pathlib import Path
 
 import pytest
 
-WATCH_C = "bindings/c/watch_tilt.c"
-WATCH_PYTHON = "bindings/python/examples/watch_tilt.py"
-EXPECTED = "0.250 s  The device is tilted up\n"
-# The checkout's own package and library must not be found.
-UNSET = ["env", "-u", "PYTHONPATH", "-u", "OTOLITH_LIBRARY"]
-
-
-def run(*command, **options):
-    result = subprocess.run([*UNSET, *command], capture_output=True, text=True, **options)
-    assert result.returncode == 0, (result.stdout + result.stderr)[-3000:]
-    return result.stdout
-
-
-@pytest.fixture
-def flat(tmp_path):
-    path = tmp_path / "flat.csv"
-    path.write_text("t,ax,ay,az\n" + "".join(f"{i / 100},0,0,9.81\n" for i in range(100)))
-    return path
+from installing import EXPECTED, WATCH_C, copy_into, libraries_of, run, run_in
 
 
 @pytest.fixture
 def moved(prefix, tmp_path):
     return Path(shutil.copytree(prefix, tmp_path / "moved", symlinks=True))
-
-
-def libraries_of(*programs):
-    return {Path(path) for path in re.findall(r"(/\S+) \(0x", run("ldd", *programs))}
-
-
-def copy_into(root, *files):
-    for file in files:
-        target = root / file.relative_to("/")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(file, target)
-
-
-def run_in(root, *command, environment=()):
-    """Runs a command where nothing exists but what is under `root`."""
-    assert not list(root.rglob("*swift*"))
-    return run(*environment, "unshare", "--map-root-user", f"--root={root}", *command)
 
 
 def test_pkg_config_from_a_moved_prefix(root, moved, flat, tmp_path):
@@ -94,53 +55,3 @@ def test_the_deb_works_in_a_root_without_swift(root, flat, tmp_path):
     copy_into(bare, flat, *libraries_of(bare / "usr/lib/libotolith.so.1"))
     assert run_in(bare, "/watch", flat) == EXPECTED
     assert "tilted up" in run_in(bare, "/usr/bin/otolith", "watch", flat)
-
-
-@pytest.mark.slow
-def test_a_manylinux_wheel_from_the_sdist_works_in_a_root_without_swift(root, flat, tmp_path):
-    run(f"PYTHON={sys.executable}", root / "scripts/wheel", tmp_path)
-    (wheel,), bare = tmp_path.glob("otolith-*-py3-none-manylinux*.whl"), tmp_path / "root"
-    assert len(list(tmp_path.glob("otolith-*.tar.gz"))) == 1
-    assert "otolith/py.typed" in zipfile.ZipFile(wheel).namelist()
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", bare / "site", wheel)
-
-    python, library = Path(sys.executable).resolve(), Path(sysconfig.get_path("stdlib"))
-    unused = shutil.ignore_patterns("site-packages", "test", "__pycache__", "config-*")
-    shutil.copytree(library, bare / library.relative_to("/"), ignore=unused)
-    native = [python, bare / "site/otolith/libotolith.so.1", *library.glob("lib-dynload/_ctypes.*")]
-    copy_into(bare, python, flat, root / WATCH_PYTHON, *libraries_of(*native))
-    paths = ["PYTHONPATH=/site", f"LD_LIBRARY_PATH={sysconfig.get_config_var('LIBDIR')}"]
-    assert run_in(bare, python, root / WATCH_PYTHON, flat, environment=paths) == EXPECTED
-    assert "tilted up" in run_in(bare, "/site/bin/otolith", "watch", flat)
-
-
-@pytest.mark.slow
-def test_pip_installs_from_git(root, flat, tmp_path):
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    run(tmp_path / "venv/bin/pip", "install", f"git+file://{root}")
-    assert run(tmp_path / "venv/bin/python", root / WATCH_PYTHON, flat) == EXPECTED
-    assert "tilted up" in run(tmp_path / "venv/bin/otolith", "watch", flat)
-
-
-@pytest.mark.slow
-def test_swiftpm_depends_on_the_git_url(root, flat, tmp_path):
-    revision = run("git", "rev-parse", "HEAD", cwd=root).strip()
-    run("git", "clone", "--bare", root, tmp_path / "otolith.git")
-    host = tmp_path / "host"
-    shutil.copytree(root / "bindings/swift/WatchTilt", host / "Sources/Whole")
-    (host / "Sources/Streams").mkdir()
-    (host / "Sources/Streams/main.swift").write_text(
-        "import OtolithStreams\n_ = [1, 1, 2].publisher.removeDuplicates().sink { print($0) }\n"
-    )
-    (host / "Package.swift").write_text(f"""// swift-tools-version: 6.0
-        import PackageDescription
-        let package = Package(
-            name: "Host",
-            dependencies: [.package(url: "file://{tmp_path}/otolith.git", revision: "{revision}")],
-            targets: [("Whole", "Otolith"), ("Streams", "OtolithStreams")].map {{
-                .executableTarget(name: $0, dependencies: [.product(name: $1, package: "otolith")])
-            }})
-        """)
-    assert run("swift", "run", "Streams", cwd=host) == "1\n2\n"
-    assert not list(host.glob(".build/debug/Otolith*IIO.build/*.o"))
-    assert run("swift", "run", "Whole", flat, cwd=host) == EXPECTED

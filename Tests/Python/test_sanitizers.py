@@ -1,6 +1,5 @@
-"""The Swift tests and the C hosts, with the library built under each sanitizer."""
+"""The C hosts, with the library built under each sanitizer."""
 
-import os
 import subprocess
 
 import pytest
@@ -20,20 +19,9 @@ def sanitizer(request):
 
 
 @pytest.fixture(scope="module")
-def swift(root, sanitizer):
-    def run(*arguments):
-        scratch = ["--scratch-path", f".build/{sanitizer}", f"--sanitize={sanitizer}"]
-        leaks = {"LSAN_OPTIONS": f"suppressions={root}/Tests/leaks.supp"}
-        subprocess.run(
-            ["swift", *arguments, *scratch], cwd=root, env=os.environ | leaks, check=True
-        )
-
-    return run
-
-
-@pytest.fixture(scope="module")
-def build(root, sanitizer, swift, tmp_path_factory):
-    swift("build", "--product", "OtolithC")
+def build(root, sanitizer, tmp_path_factory):
+    options = ["--scratch-path", f".build/{sanitizer}", f"--sanitize={sanitizer}"]
+    subprocess.run(["swift", "build", "--product", "OtolithC", *options], cwd=root, check=True)
     library, folder = root / f".build/{sanitizer}/debug", tmp_path_factory.mktemp(sanitizer)
     (folder / "calls.inc").write_text(c_calls.generate())
 

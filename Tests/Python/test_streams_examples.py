@@ -52,13 +52,3 @@ def test_the_three_examples_agree_and_are_right(root, build_c, build_swift, tmp_
 def test_the_view_model_prints_what_its_comments_say(build_swift):
     output = subprocess.check_output([build_swift("SearchModel")], text=True, timeout=120)
     assert output == '["tilt"]\ntick\ntick\n'
-
-
-def test_the_manual_quotes_the_examples(root):
-    examples = "".join(
-        (root / "bindings" / name).read_text()
-        for name in ("swift/SearchModel/main.swift", "python/examples/count_flips.py")
-    )
-    manual = (root / "docs/streams.md").read_text()
-    blocks = re.findall(r"```(?:swift|python|c)\n(.*?)```", manual, re.DOTALL)
-    assert blocks and all(block in examples for block in blocks)

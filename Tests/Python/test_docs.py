@@ -1,0 +1,37 @@
+"""The manual's code is the code of examples that other tests run, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+EXAMPLES = [
+    *ROOT.glob("bindings/c/*.c"),
+    *ROOT.glob("bindings/python/examples/*.py"),
+    *ROOT.glob("bindings/swift/*/main.swift"),
+]
+# test_logs.py runs the Python of these pages as it stands.
+RUN_AS_THEY_STAND = {("logs.md", "python"), ("recordings.md", "python")}
+
+
+def unindented(text):
+    return "\n".join(line.strip() for line in text.splitlines())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_code_is_quoted_and_links_exist(page):
+    text = page.read_text()
+    sources = [unindented(example.read_text()) for example in EXAMPLES]
+    for language, block in re.findall(r"```(c|python|swift)\n(.*?)```", text, re.DOTALL):
+        if (page.name, language) not in RUN_AS_THEY_STAND:
+            assert any(unindented(block) in source for source in sources), block
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: str(path.relative_to(ROOT)))
+def test_a_test_names_each_example(example):
+    name = example.parent.name if example.stem == "main" else example.name
+    assert any(name in test.read_text() for test in ROOT.glob("Tests/**/*.py"))
