@@ -56,7 +56,13 @@ package final class LogReader: InputReader, @unchecked Sendable {
     }
 
     /// What was guessed, skipped or mended, one sentence each. Complete at `.end`.
-    package var notes: [String] { format?.notes ?? [] }
+    package var notes: [String] {
+        let unused = LogSettings.all.filter {
+            format is RecordingReader && $0.read(settings) != nil
+        }
+        return (format?.notes ?? [])
+            + unused.map { "\(flag($0.name)) does not apply to a recording." }
+    }
 
     package func next() -> SourceInput {
         if let end { return end }

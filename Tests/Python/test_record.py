@@ -67,6 +67,15 @@ def test_pandas_opens_a_recording_as_it_is(cli, tmp_path):
     np.testing.assert_allclose(samples[["ax", "ay", "az"]], rocking()[1], atol=1e-14)
 
 
+def test_a_recording_can_go_to_standard_output(cli, tmp_path):
+    arguments = ["record", plain(tmp_path / "log.csv"), "--output", "-"]
+    with open(tmp_path / "run.csv", "w") as file:
+        cli(*arguments, capture_output=False, stdout=file)
+    piped = cli(*arguments).stdout
+    assert piped == (tmp_path / "run.csv").read_text() and piped.count(",sample") == 600
+    assert "does not apply" in cli("fuse", "-", "--gyro-unit=deg/s", input=piped).stderr
+
+
 def test_format_1_stays_readable(cli, root):
     path = root / "Tests/Data/recording-format-1.csv"
     log = otolith.read(path)

@@ -18,6 +18,11 @@ extension Command {
                 .invalid, "Say where to record, as in: otolith record --output run.csv")
         }
         configuration.record = path == "-" ? "/dev/stdout" : path
+        // The shell has made, or emptied, the file behind standard output.
+        var output = stat()
+        if path == "-", fstat(STDOUT_FILENO, &output) == 0, output.st_size == 0 {
+            configuration.overwrite = true
+        }
         let hasOwnPace = try arguments.source == .demo && configuration.realtime != false
         if try Replay.suits(arguments), !hasOwnPace {
             return try convert(Replay(arguments), configuration)

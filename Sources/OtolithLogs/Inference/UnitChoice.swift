@@ -48,6 +48,11 @@ extension Planner {
             plan.notes.append(
                 "\(accel.table.file.name): by the size of gravity, the accelerometer is in \(unit.name)\(against). \(flag("accel_unit")) overrides."
             )
+            if !size.isClearly(unit) {
+                plan.notes.append(
+                    "\(accel.table.file.name): the motion is too lively to be sure of that. If the logger removed gravity, the tilt means nothing."
+                )
+            }
             return (unit, reason("the size of gravity", unit))
         }
         let unit = stated ?? .metresPerSecond2
@@ -71,7 +76,7 @@ extension Planner {
 
     private func oddSize(_ accel: Triplet, _ size: GravitySize, _ unit: Unit) -> String {
         "\(accel.table.file.name): in \(unit.name) the accelerometer typically reads \(size.inG(unit).fixed(2)) g, "
-            + "and gravity does not stand out. Check \(flag("accel_unit"))."
+            + "and gravity does not stand out. Check \(flag("accel_unit")), and that it was not removed."
     }
 
     private func gravityRemoved(_ accel: Triplet) -> OtolithError {
