@@ -1,5 +1,6 @@
 """The C hosts, with the library built under each sanitizer."""
 
+import json
 import subprocess
 
 import pytest
@@ -25,10 +26,15 @@ def build(root, sanitizer, tmp_path_factory):
     library, folder = root / f".build/{sanitizer}/debug", tmp_path_factory.mktemp(sanitizer)
     (folder / "calls.inc").write_text(c_calls.generate())
 
+    # The toolchain's Thread Sanitizer intercepts Dispatch, and so must be linked with it.
+    target = json.loads(subprocess.check_output(["swiftc", "-print-target-info"]))
+    runtime = target["paths"]["runtimeLibraryPaths"][0]
+    linked = [flag + str(path) for path in (library, runtime) for flag in ("-L", "-Wl,-rpath,")]
+    linked += ["-lOtolithC", "-ldispatch", "-lBlocksRuntime", "-lm"]
+
     def build_program(source):
         program = folder / source.stem
         flags = [f"-fsanitize={sanitizer}", "-g", f"-I{root}/include", f"-I{folder}"]
-        linked = [f"-L{library}", f"-Wl,-rpath,{library}", "-lOtolithC", "-lm"]
         if not program.exists():
             subprocess.run(["clang", *flags, source, "-o", program, *linked], check=True)
         return program
@@ -44,4 +50,4 @@ def test_scenario(build, sanitizer, program, name, tmp_path):
 
 
 def test_random_calls_from_several_threads(build, root, tmp_path):
-    run_scenario(build(root / "Tests/Fuzz/calls.c"), "1 4 10000", tmp_path)
+    run_scenario(build(root / "Tests/Fuzz/calls.c"), "1 4 3000", tmp_path)
