@@ -218,7 +218,7 @@ def test_a_buffer_that_a_dead_server_left_on_is_taken_back(guest, hub):
     server = serve(guest)
     host.expect("^running.*accelerometer buffered")
     host.end()
-    guest.sh(f"kill {server}; wait {server}", check=False)
+    guest.sh(f"kill -9 {server}")
 
 
 def test_the_udev_rule_gives_a_user_the_buffer(guest, hub, udev):
@@ -284,7 +284,7 @@ def test_the_desktop_goes_on_rotating(guest, hub, udev):
         host.stop()
         rotate("left-up")
     desktop.end()
-    guest.sh(f"kill {proxy} {bus} {server}")
+    guest.sh(f"kill -9 {proxy} {bus} {server}")
 
 
 def test_a_suspend_is_reported_and_survived(guest, chip):

@@ -1,21 +1,26 @@
 """Finds and corrects the mounting and the errors of a sensor, from recorded arrays."""
 
+from __future__ import annotations
+
 import ctypes
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from typing import TYPE_CHECKING, Any, Literal
 
 from ._native import Vector, checked, encode
 from .errors import InvalidError
 
+# numpy is imported on first use, so that a program with only a monitor does not load it.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+    Rows = NDArray[np.float64]
+
 __all__ = ["Calibration"]
 
 Matrix = tuple[Vector, Vector, Vector]
-Rows = NDArray[np.float64]
 
 # In the order of their bits in `known`.
 _SHAPES: dict[str, tuple[int, ...]] = {
@@ -82,7 +87,7 @@ class Calibration:
     soft_iron: Matrix | None = None
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Calibration":
+    def load(cls, path: str | os.PathLike[str]) -> Calibration:
         """Reads a calibration file."""
         calibration = cls()
         native = calibration._native()
@@ -108,6 +113,8 @@ class Calibration:
 
         Returns how far the worst pose was from square, in degrees.
         """
+        import numpy as np
+
         poses = [_rows(upright, "upright"), _rows(face_up, "face_up")]
         poses.append(_rows(on_left_edge, "on_left_edge"))
         # The C function takes one count, and skips rows that are not finite.
@@ -188,6 +195,8 @@ class Calibration:
 
 
 def _numbers(values: ArrayLike, name: str) -> Rows:
+    import numpy as np
+
     try:
         return np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
@@ -196,6 +205,8 @@ def _numbers(values: ArrayLike, name: str) -> Rows:
 
 def _rows(values: ArrayLike, name: str) -> Rows:
     """A new C array of N×3. One reading may be given alone."""
+    import numpy as np
+
     rows = np.atleast_2d(_numbers(values, name))
     if rows.ndim != 2 or rows.shape[1] != 3:
         raise InvalidError(f"{name} must be N×3, not {'×'.join(map(str, np.shape(values)))}.")
