@@ -33,7 +33,7 @@ struct Channel {
     }
 
     @inline(__always) func isHeard(at now: Int64) -> Bool {
-        hasSpoken && (now &- time).magnitude <= UInt64(Self.patience)
+        hasSpoken && UInt64(bitPattern: now &- time &+ Self.patience) <= UInt64(2 * Self.patience)
     }
 
     /// The seconds since the last reading, if there is nothing unusual about this one.

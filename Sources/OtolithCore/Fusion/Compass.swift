@@ -4,8 +4,8 @@ import Glibc
 /// angle and its drift. Nothing here reaches the tilt.
 struct Compass {
     /// The angle's random walk in rad/√s: always, and for each rad/s.
-    private static let walk = 0.05 * degree
-    private static let walkByRate = 0.1 * degree
+    private static let walk = 0.06 * degree
+    private static let walkByRate = 0.4 * degree
     /// The drift in rad/s: at the start, and its random walk for each √s.
     private static let firstDrift = 0.3 * degree
     private static let driftWalk = 0.003 * degree
@@ -13,15 +13,22 @@ struct Compass {
     private static let biasDoubt = 0.5
     /// The density of the field's direction in rad·√s: always, for each rad/s, and for each share
     /// by which the field has lately been off its reference.
-    private static let noise = 3.0 * degree
-    private static let noiseByRate = 2.0 * degree
-    private static let noiseByDeviation = 4.0
+    private static let noise = 1.0 * degree
+    private static let noiseByRate = 6.0 * degree
+    private static let noiseByDeviation = 12.0
+    /// The seconds by which the magnetometer may lag the gyroscope: as a rule, and at most.
+    private static let firstLag = 0.015
+    private static let longestLag = 0.1
+    /// The share of the field by which its vertical part varies for other reasons.
+    private static let lagNoise = 0.05
     /// Seconds for which a deviation is remembered.
-    private static let memory = 2.0
+    private static let memory = 0.3
+    /// Seconds for which a disturbance stays flagged, and a first reference stays in doubt.
+    private static let aftermath = 1.5
     /// The share by which a disturbed field is off its reference.
     private static let tolerance = 0.1
     /// Seconds over which the reference follows an undisturbed field.
-    private static let referenceMemory = 60.0
+    private static let referenceMemory = 40.0
     /// A new field becomes the reference after holding, while the device turns faster than
     /// `turning` rad/s, for as long as the old one did, or for `adoption` seconds.
     private static let adoption = 20.0
@@ -51,9 +58,12 @@ struct Compass {
     private var drift = 0.0
     private var driftVariance = Self.firstDrift.squared
     private var covariance = 0.0
+    private var lag = 0.0
+    private var lagVariance = Self.firstLag.squared
     private var reference = Field()
     private var candidate = Field()
     private var deviation = 0.0
+    private var disturbance = 0.0
     private var hasDirection = false
 
     init() {}
@@ -63,7 +73,7 @@ struct Compass {
         reference = Field(strength: strength, support: Self.referenceMemory)
     }
 
-    @inline(__always) var isDisturbed: Bool { deviation > Self.tolerance.squared }
+    @inline(__always) var isDisturbed: Bool { disturbance > 0 }
 
     @inline(__always) static func strength(of field: Vector3) -> Vector3 {
         Vector3(0, field.horizontal.length, field.z)
@@ -81,6 +91,21 @@ struct Compass {
     mutating func follow(_ field: Vector3, by share: Double) {
         set(angle + (atan2(field.x, field.y) - angle).wrapped * (hasDirection ? min(share, 1) : 1))
         hasDirection = true
+    }
+
+    /// A block's mean field, less what the magnetometer's lag adds to it at `rate` in level axes.
+    /// The lag is learnt from the vertical part of the field, which no heading changes.
+    @inline(__always) mutating func undoLag(of field: Vector3, rate: Vector3) -> Vector3 {
+        let swing = rate.cross(field)
+        let corrected = field - swing * lag
+        guard reference.support > 0 else { return corrected }
+        let noise = reference.strength.squared * (Self.lagNoise.squared + deviation)
+        let gain = lagVariance * swing.z / (lagVariance * swing.z.squared + noise)
+        let miss = corrected.z - reference.strength.z
+        guard gain.isFinite, miss.squared < reference.strength.squared / 4 else { return corrected }
+        lag = min(max(lag + gain * miss, -Self.longestLag), Self.longestLag)
+        lagVariance -= gain * swing.z * lagVariance
+        return corrected
     }
 
     /// `field` is the block's mean in level axes, if there is one.
@@ -119,15 +144,16 @@ struct Compass {
         if reference.support == 0 { reference.strength = strength }
         let present = reference.deviation(of: strength)
         deviation = max(present, deviation * max(1 - duration / Self.memory, 0))
+        disturbance = present < Self.tolerance.squared ? disturbance - duration : Self.aftermath
         if present < Self.tolerance.squared {
             reference.include(strength, for: duration)
             candidate.support = 0
         } else if candidate.deviation(of: strength) > Self.tolerance.squared {
             candidate = Field(strength: strength)
-        } else if isTurning || reference.support < Self.memory {
+        } else if isTurning || reference.support < Self.aftermath {
             candidate.include(strength, for: duration)
             guard candidate.support > min(reference.support, Self.adoption) else { return }
-            (reference, deviation) = (candidate, 0)
+            (reference, deviation, disturbance) = (candidate, 0, 0)
             loseTrack()
         }
     }

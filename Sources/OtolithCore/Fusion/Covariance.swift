@@ -75,10 +75,18 @@ struct Covariance<Storage: BitwiseCopyable & Sendable> {
     }
 
     @inline(__always) mutating func add(_ diagonal: ErrorState) {
-        withUnsafePointer(to: diagonal) {
-            let values = UnsafeRawPointer($0).assumingMemoryBound(to: Double.self)
-            for index in 0..<Self.size { self[index, index] += values[index] }
-        }
+        add(diagonal.motion, from: 0)
+        add(diagonal.sensors.gyro.0, from: 4)
+        add(diagonal.sensors.gyro.1, from: 8)
+        add(diagonal.sensors.gyro.2, from: 12)
+        add(diagonal.sensors.accel, from: 16)
+    }
+
+    @inline(__always) private mutating func add(_ variances: Lanes, from i: Int) {
+        self[i, i] += variances.x
+        self[i + 1, i + 1] += variances.y
+        self[i + 2, i + 2] += variances.z
+        self[i + 3, i + 3] += variances.w
     }
 
     /// Forgets all about the pair of errors from `first` on.

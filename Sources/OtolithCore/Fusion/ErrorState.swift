@@ -125,7 +125,7 @@ struct Evidence {
     let spacing: Int
     let weights: Vector3
     var value: Double
-    let variance: Double
+    var variance: Double
 
     /// Of the error at `index`, plus `next` times the one after it.
     @inline(__always) init(of index: Int, next: Double = 0, value: Double, variance: Double) {

@@ -8,21 +8,23 @@ extension Fusion {
     @inline(never) mutating func examine(gyro reading: Vector3) {
         guard gyroscope.isUsable(reading) else { return }
         let step = gyroscope.step(to: time)
-        if isFrozen && reading == gyro { return }
+        if isFrozen && reading == gyro { return gyroscope.learn(period: 0) }
         guard let step, !isFrozen else {
             (gyro, isFrozen) = (reading, false)
+            gyroscope.learn(period: 0)
             strapdown.hold(reading)
             if mode != .following { restart() }
             return
         }
-        var unseen = Self.curvature * (reading - gyro).length * max(step - gyroscope.period, 0)
+        let lost = max(step - gyroscope.period, 0)
+        var unseen = Self.curvature * (reading - gyro).length * lost
         if gyroscope.isClipped(reading) {
             clipTime = time
             unseen += Self.shortfall * reading.length * step
         }
         // The misses of neighbouring samples have the same sign, so they add before squaring.
         strapdown.block.unseenTurn = (strapdown.block.unseenTurn.squareRoot() + unseen).squared
-        take(gyro: reading, step: step)
+        take(gyro: reading, step: step, lost: lost)
     }
 
     @inline(never) mutating func examine(accel reading: Vector3) {

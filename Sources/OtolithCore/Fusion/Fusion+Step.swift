@@ -75,7 +75,7 @@ extension Fusion {
             covariance: &covariance, step: &step)
         if step.forgetsVelocity { step.velocity = .zero }
 
-        step.predict(&covariance)
+        step.predict(&covariance, noise: SensorNoise())
         var error = ErrorState()
         track.agitation.update(step, rest: rest, covariance: &covariance)
         if !step.forgetsVelocity {
@@ -90,7 +90,7 @@ extension Fusion {
         apply(error, step)
         steer(step, oldBias: oldBias)
         summarise(step)
-        (journal.step, journal.steps) = (step, journal.steps &+ 1)
+        if journal.isKept { (journal.step, journal.steps) = (step, journal.steps &+ 1) }
         strapdown.beginBlock()
     }
 
@@ -153,6 +153,8 @@ extension Fusion {
 
     private mutating func freeze() {
         isFrozen = true
+        // With no usual interval, every reading is examined.
+        gyroscope.learn(period: 0)
         strapdown.hold(nil)
         restart()
         align(step: 0)
@@ -173,7 +175,7 @@ extension Fusion {
 
     /// The last resort, should the arithmetic ever break down.
     private mutating func startOver() {
-        covariance = LiveCovariance(sensors: SensorNoise.prior)
+        covariance = LiveCovariance(sensors: SensorNoise().prior)
         calibrate(SensorErrors())
         restart()
     }
@@ -195,7 +197,8 @@ extension Fusion {
 
     @inline(always) private mutating func steer(_ step: Step, oldBias: Vector3) {
         let sum = strapdown.block.field
-        journal.field = sum.w > 0 ? sum.vector * (1 / sum.w) : nil
+        let rate = strapdown.block.spin.vector * (1 / step.duration)
+        journal.field = sum.w > 0 ? compass.undoLag(of: sum.vector * (1 / sum.w), rate: rate) : nil
         compass.expectDrift(of: (summary.gyroBias - oldBias).dot(strapdown.attitude.up))
         compass.update(journal.field, step)
     }

@@ -16,8 +16,9 @@ public struct Fusion: Sendable {
     /// Seconds between steps: just under a fifth, so that round rates give even blocks.
     static let blockLength = 0.195
 
+    // These come first, so that their lanes are aligned whenever the whole is.
+    var covariance = LiveCovariance(sensors: SensorNoise().prior)
     var strapdown = Strapdown()
-    var covariance = LiveCovariance(sensors: SensorNoise.prior)
     var gyroscope: Channel
     var accelerometer: Channel
     var magnetometer = Channel(range: nil, smallestRange: 1e6, limits: 1e-10..<1e6)
@@ -38,8 +39,8 @@ public struct Fusion: Sendable {
     /// What only a step changes of the `Motion`.
     var summary = (gyroBias: Vector3.zero, tiltError: 180.0, flags: Motion.Flags.converging)
 
-    /// For the smoother: the latest step, the mean field in it, and counts of steps and restarts.
-    var journal = (step: Step(), field: Vector3?.none, steps: 0, restarts: 0)
+    /// If the smoother asks: the latest step, the mean field in it, and counts of steps and restarts.
+    var journal = (isKept: false, step: Step(), field: Vector3?.none, steps: 0, restarts: 0)
 
     /// The ranges are the largest reading on one axis, in m/s² and rad/s. Without them, clipping
     /// is recognised once a sensor has read exactly the same extreme a few times.
@@ -105,7 +106,7 @@ public struct Fusion: Sendable {
         strapdown.settle()
         if strapdown.block.turn.w >= strapdown.block.strideEnd { strapdown.endStride() }
         if let gyro = gyro.map(Vector3.init(at:)) {
-            if let step = gyroscope.usualStep(to: time, reading: gyro), _fastPath(!isFrozen) {
+            if let step = gyroscope.usualStep(to: time, reading: gyro) {
                 take(gyro: gyro, step: step)
             } else {
                 examine(gyro: gyro)
@@ -129,9 +130,9 @@ public struct Fusion: Sendable {
             || strapdown.block.push.w >= alignment.longestBlock
     }
 
-    @inline(__always) mutating func take(gyro reading: Vector3, step: Double) {
+    @inline(__always) mutating func take(gyro reading: Vector3, step: Double, lost: Double? = nil) {
         gyro = reading
-        strapdown.turn(reading, step: step, period: gyroscope.period)
+        strapdown.turn(reading, step: step, lost: lost)
     }
 
     @inline(__always) mutating func take(accel reading: Vector3, step: Double) {

@@ -22,24 +22,43 @@ struct Entry {
 /// Estimates each step from the steps after it as well as those before.
 enum Hindsight {
     /// The density of the velocity in m/s·√s: always, for each m/s, and for each m/s² nearby.
-    private static let velocityFloor = 0.02
-    private static let velocityByVelocity = 2.0
-    private static let velocityByAccel = 0.4
+    private static let velocityFloor = 0.04
+    private static let velocityByVelocity = 5.0
+    private static let velocityByAccel = 2.0
     /// The density of the position in m·√s, likewise.
-    private static let positionFloor = 0.05
-    private static let positionByVelocity = 2.0
-    private static let positionByAccel = 0.4
+    private static let positionFloor = 0.1
+    private static let positionByVelocity = 1.6
+    private static let positionByAccel = 1.3
     /// The random walk, in m/√s, of the place that the device stays near, likewise.
-    private static let roamingFloor = 0.01
-    private static let roamingByVelocity = 0.3
-    private static let roamingByAccel = 0.03
+    private static let roamingFloor = 0.03
+    private static let roamingByVelocity = 0.4
+    private static let roamingByAccel = 0.01
     /// Seconds on either side that count as nearby.
     private static let velocityReach = 0.3
-    private static let accelReach = 2.0
+    private static let accelReach = 7.0
     /// How fast, in degrees a second, certainty fades on its way back in time.
     private static let fading = 0.2
     /// The error with hindsight, as a share of the error without.
     private static let errorShare = 0.75
+
+    /// The accelerometer's bias in m/s², if it has been calibrated and if it has not.
+    private static let accelBias = (calibrated: 0.015, raw: 0.15)
+    /// How much wider than live the variance of a reading at rest is.
+    private static let restWidening = 3.0
+
+    /// With the whole recording, the sensors' errors can start wider and change more slowly.
+    private static func noise(accelBias found: Double?) -> SensorNoise {
+        var noise = SensorNoise()
+        (noise.gyroScale, noise.gyroSkew) = (0.02, 0.013)
+        noise.tiltWalk = Vector3(0.1, 0.05, 0.045) * degree
+        noise.biasWalk = Vector3(0.006, 0.003, 0.001) * degree
+        if let found {
+            // A bias that seems small is likely to be smaller still.
+            let shrunk = accelBias.raw * (found / (1.5 * accelBias.raw)).squared
+            noise.accelBias = min(max(shrunk, accelBias.calibrated), accelBias.raw)
+        }
+        return noise
+    }
 
     /// What the backward pass needs of a step.
     private struct Trace {
@@ -51,8 +70,9 @@ enum Hindsight {
 
     /// A Kalman filter forwards, and the modified Bryson–Frazier smoother backwards. Beyond the
     /// live model, the device also stays near a place that wanders.
-    static func improveTilt(_ entries: inout [Entry]) {
-        let (traces, last) = filter(entries)
+    static func improveTilt(_ entries: inout [Entry], isFirstRound: Bool) {
+        let found = isFirstRound ? nil : entries.last?.errors.accel.vector.length
+        let (traces, last) = filter(entries, noise: noise(accelBias: found))
         var errors = last
         var pull = ErrorState()
         var tiltError = Double.infinity
@@ -90,10 +110,10 @@ enum Hindsight {
     }
 
     /// Returns the traces, and the sensors' errors at the end.
-    private static func filter(_ entries: [Entry]) -> ([Trace], SensorErrors) {
+    private static func filter(_ entries: [Entry], noise: SensorNoise) -> ([Trace], SensorErrors) {
         let velocities = nearby(entries, within: velocityReach) { $0.velocity.squared }
         let accels = nearby(entries, within: accelReach) { $0.coasts ? 0 : $0.acceleration.squared }
-        var covariance = FullCovariance(sensors: SensorNoise.prior)
+        var covariance = FullCovariance(sensors: noise.prior)
         // Motion and sensors are relative to what the live filter used; the place is absolute.
         var state = ErrorState()
         var used = SensorErrors()
@@ -110,7 +130,7 @@ enum Hindsight {
             var trace = Trace()
             if step.freshTilt != nil { state.motion = .zero }
             step.transition.advance(&state)
-            trace.growth = step.predict(&covariance).sensors
+            trace.growth = step.predict(&covariance, noise: noise).sensors
             if step.forgetsVelocity {
                 (state.motion.z, state.motion.w, state.place) = (0, 0, .zero)
                 covariance.reset(pair: ErrorState.position, variance: 1)
@@ -134,7 +154,11 @@ enum Hindsight {
                 observe(Evidence(of: ErrorState.velocity + axis, value: -live, variance: speed))
                 observe(Evidence(of: ErrorState.position + axis, value: 0, variance: place))
             }
-            step.rest?.forEach(observe)
+            step.rest?.forEach {
+                var evidence = $0
+                evidence.variance *= restWidening
+                observe(evidence)
+            }
             state.motion -= step.correction
             trace.tilt = Vector3(state.motion.x, state.motion.y, 0)
             trace.tiltRows = (covariance.row(0), covariance.row(1))

@@ -1,35 +1,33 @@
 /// How wrong a consumer sensor may be, and how fast that changes. Values are standard deviations.
-enum SensorNoise {
+struct SensorNoise {
     /// At the start: the gyroscope's bias in rad/s, the shares by which its scales and its axes
     /// are off, the accelerometer's bias in m/s², and its lead in seconds.
     static let gyroBias = 4.0 * degree
-    static let gyroScale = 0.011
-    static let gyroSkew = 0.007
-    static let accelBias = 0.1
+    var gyroScale = 0.011
+    var gyroSkew = 0.007
+    var accelBias = 0.1
     static let accelLead = 0.007
 
     /// The tilt's random walk in rad/√s: always, for each rad/s, and for each m/s².
-    static let tiltWalk = 0.07 * degree
-    static let tiltWalkByRate = 0.045 * degree
-    static let tiltWalkByAccel = 0.02 * degree
+    var tiltWalk = Vector3(0.07, 0.045, 0.025) * degree
     /// The bias's random walk in rad/s/√s, likewise.
-    static let biasWalk = 0.011 * degree
-    static let biasWalkByRate = 0.005 * degree
-    static let biasWalkByAccel = 0.005 * degree
+    var biasWalk = Vector3(0.01, 0.006, 0.006) * degree
     /// The share of its first uncertainty by which any other error wanders in a second, so that
     /// nothing is learnt for ever.
     static let ageing = 0.003
     /// The velocity's random walk in m/s/√s.
     static let velocityWalk = 0.005
 
-    @inline(__always) static var prior: SensorErrors {
-        let (scale, skew, bias) = (gyroScale.squared, gyroSkew.squared, gyroBias.squared)
+    @inline(__always) init() {}
+
+    @inline(__always) var prior: SensorErrors {
+        let (scale, skew, bias) = (gyroScale.squared, gyroSkew.squared, Self.gyroBias.squared)
         var variances = SensorErrors()
         variances.gyro = (
             Lanes(scale, skew, skew, bias), Lanes(skew, scale, skew, bias),
             Lanes(skew, skew, scale, bias)
         )
-        variances.accel = Lanes(accelBias, accelBias, accelBias, accelLead)
+        variances.accel = Lanes(accelBias, accelBias, accelBias, Self.accelLead)
         variances.accel *= variances.accel
         return variances
     }
@@ -40,18 +38,15 @@ enum SensorNoise {
     }
 
     /// The variances that a step adds. An error that cannot be seen stops at its prior.
-    @inline(__always) static func growth(in step: Step, from present: SensorErrors) -> ErrorState {
-        let (rate, accel) = (step.rateSquare, step.accelSquare)
-        let tilt =
-            tiltWalk.squared + tiltWalkByRate.squared * rate + tiltWalkByAccel.squared * accel
-        let bias =
-            biasWalk.squared + biasWalkByRate.squared * rate + biasWalkByAccel.squared * accel
+    @inline(always) func growth(in step: Step, from present: SensorErrors) -> ErrorState {
+        let causes = Vector3(1, step.rateSquare, step.accelSquare)
+        let (tilt, bias) = (tiltWalk.squares.dot(causes), biasWalk.squares.dot(causes))
         let tiltGrowth = tilt * step.duration + step.unseenTurn
-        let velocityGrowth = velocityWalk.squared * step.duration + step.unseenPush
+        let velocityGrowth = Self.velocityWalk.squared * step.duration + step.unseenPush
 
-        let biasGrowth = step.reopensBias ? gyroBias.squared : bias * step.duration
+        let biasGrowth = step.reopensBias ? Self.gyroBias.squared : bias * step.duration
         let added = SensorErrors(gyro: Lanes(0, 0, 0, biasGrowth), accel: .zero)
-        let wanted = prior.combined(with: added) { $0 * (ageing.squared * step.duration) + $1 }
+        let wanted = prior.combined(with: added) { $0 * (Self.ageing.squared * step.duration) + $1 }
         let room = prior.combined(with: present) { $0 - $1 }
         var growth = ErrorState()
         growth.motion = Lanes(tiltGrowth, tiltGrowth, velocityGrowth, velocityGrowth)
@@ -65,12 +60,12 @@ struct Agitation {
     /// The density of the velocity, in m/s·√s: always, for each m/s now, for each m/s lately in
     /// the same direction, and for each m/s² lately.
     private static let floor = 0.02
-    private static let byVelocity = 0.28
+    private static let byVelocity = 0.35
     private static let byRecentVelocity = 0.67
-    private static let byAccel = 0.52
+    private static let byAccel = 0.62
     /// Seconds for which velocity and acceleration count as recent; at rest, both take the first.
-    private static let velocityMemory = 2.5
-    private static let accelMemory = 10.0
+    private static let velocityMemory = 3.0
+    private static let accelMemory = 20.0
     /// How much vertical acceleration says about horizontal.
     private static let verticalShare = 0.5
 

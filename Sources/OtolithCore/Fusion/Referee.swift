@@ -66,7 +66,7 @@ struct Referee {
             && abs(force.length - gravity) < max(excess(of: force) / 3, 0.01)
     }
 
-    @inline(__always) mutating func judge(_ force: Vector3, _ step: Step, tiltVariance: Double)
+    @inline(always) mutating func judge(_ force: Vector3, _ step: Step, tiltVariance: Double)
         -> Verdict
     {
         let change = (force - previous).squared

@@ -54,7 +54,7 @@ private struct Smoother {
             entries.append(Entry(fusion, index: index, errors: errors))
         }
         if let aligned { lastCorrections[aligned.restart] = aligned.corrections }
-        Hindsight.improveTilt(&entries)
+        Hindsight.improveTilt(&entries, isFirstRound: schedule.isEmpty)
         Hindsight.improveHeading(&entries)
         (self.entries, self.lastCorrections) = (entries, lastCorrections)
         hasUnaidedSamples = unaided > 0
@@ -91,6 +91,7 @@ private struct Smoother {
         _ sample: (Int) -> Sample, visit: (Int, inout Fusion, SensorErrors) -> Void
     ) {
         var fusion = start
+        fusion.journal.isKept = true
         var next = 0
         var errors = fusion.errors
         for index in 0..<count {

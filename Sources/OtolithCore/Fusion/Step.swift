@@ -28,10 +28,11 @@ struct Step {
 
     /// Carries `covariance` across the block, and returns the variances that this added.
     @discardableResult @inline(always)
-    func predict<Storage>(_ covariance: inout Covariance<Storage>) -> ErrorState {
+    func predict<Storage>(_ covariance: inout Covariance<Storage>, noise: SensorNoise) -> ErrorState
+    {
         if let freshTilt { covariance.reset(pair: ErrorState.tilt, variance: freshTilt) }
         covariance.propagate(transition)
-        let growth = SensorNoise.growth(in: self, from: covariance.sensorVariances)
+        let growth = noise.growth(in: self, from: covariance.sensorVariances)
         covariance.add(growth)
         if forgetsVelocity {
             covariance.reset(pair: ErrorState.velocity, variance: Self.unknownVelocity)

@@ -1,11 +1,9 @@
 /// What the samples between two steps add up to. Sums are weighted by each sample's seconds.
 struct Block {
-    /// The gyroscope's reading with its seconds in w, and the reading's square.
+    /// The gyroscope's reading with its seconds in w.
     var turn = Lanes.zero
-    var turnSquare = 0.0
     /// The accelerometer's likewise.
     var push = Lanes.zero
-    var pushSquare = 0.0
     /// `push` in level axes, which is the change of velocity, with the seconds in w.
     var gain = Lanes.zero
     /// The latest push, which is not yet in `gain`.
@@ -19,17 +17,21 @@ struct Block {
     var tiltY = (Lanes.zero, Lanes.zero, Lanes.zero)
     /// How `gain` depends on the accelerometer's lag.
     var sweep = Lanes.zero
+    /// `turn` in level axes.
+    var spin = Lanes.zero
+    /// `turn` and `push` when the current stride began.
+    var stride = (turn: Lanes.zero, push: Lanes.zero)
+    /// The value of `turn.w` at which it ends.
+    var strideEnd = 0.0
+    /// The squared lengths of the readings.
+    var turnSquare = 0.0
+    var pushSquare = 0.0
     var gyroCount = 0
     var accelCount = 0
     /// The variance, in rad², of turns that the gyroscope did not see.
     var unseenTurn = 0.0
     /// Seconds for which the accelerometer clipped.
     var clippedPush = 0.0
-
-    /// `turn` and `push` when the current stride began.
-    var stride = (turn: Lanes.zero, push: Lanes.zero)
-    /// The value of `turn.w` at which it ends.
-    var strideEnd = 0.0
 
     @inline(__always) var gyro: Vector3 { turn.vector * (1 / turn.w) }
     @inline(__always) var gyroVariance: Double { max(turnSquare / turn.w - gyro.squared, 0) }
@@ -44,7 +46,9 @@ struct Strapdown {
     /// The largest squared turn in one sample, in rad², for which the series is good to 1e-8.
     private static let seriesLimit = 0.08
     /// Seconds of samples that share one attitude in the sensitivities, which need no precision.
-    private static let stride = 0.019
+    private static let stride = 0.039
+    /// Seconds between samples from which it matters that the axis moves between them.
+    private static let coningStep = 0.0045
 
     /// From device axes to level axes.
     private(set) var attitude = Lanes(Quaternion.identity)
@@ -54,17 +58,19 @@ struct Strapdown {
     private var scale = Columns()
     private var offset = Lanes.zero
     private var strideStart = Lanes(Quaternion.identity)
-    var block = Block()
     /// The product of all corrections, so that the gyroscope alone gives its inverse × `attitude`.
     private(set) var corrections = Quaternion.identity
+    var block = Block()
 
-    /// A reading stands for the `period` before it. Over the rest of a longer `step`, the rate is
-    /// taken to have changed evenly.
-    @inline(__always) mutating func turn(_ gyro: Vector3, step: Double, period: Double) {
+    /// A reading stands for the `step` before it. Over the seconds of that for which samples were
+    /// `lost`, the rate is taken to have changed evenly.
+    @inline(__always) mutating func turn(_ gyro: Vector3, step: Double, lost: Double?) {
         let (previous, rate) = (self.rate, calibrated(gyro))
-        let even = rate * ((step + period) * 0.5) + previous * ((step - period) * 0.5)
-        let coning = (previous * (step * step * (1.0 / 12))).cross(rate)
-        attitude = attitude.composed(with: Self.rotation(by: even, across: coning))
+        var angle = rate * step
+        if let lost { angle -= (rate - previous) * (lost * 0.5) }
+        if step > Self.coningStep { angle += (previous * (step * step * (1.0 / 12))).cross(rate) }
+        attitude = attitude.composed(with: Self.rotation(by: angle))
+        self.rate = rate
         self.rate = rate
         block.turn += Lanes(gyro, 1) * step
         block.turnSquare += gyro.squared * step
@@ -97,6 +103,7 @@ struct Strapdown {
         block.tiltY.0 += turn * axes.x.y
         block.tiltY.1 += turn * axes.y.y
         block.tiltY.2 += turn * axes.z.y
+        block.spin += axes * turn.vector
         if turn.w > 0 { block.sweep += axes * (turn.cross(push) * (1 / turn.w)).vector }
         (strideStart, block.stride) = (attitude, (block.turn, block.push))
         block.strideEnd = block.turn.w + Self.stride
@@ -128,9 +135,9 @@ struct Strapdown {
         offset = Lanes(x.w, y.w, z.w, 0)
     }
 
-    /// The quaternion that turns about `main + small`, where `small` adds nothing to the length.
-    @inline(__always) static func rotation(by main: Lanes, across small: Lanes = .zero) -> Lanes {
-        let (angle, square) = (main + small, (main * main).totals)
+    /// The quaternion that turns about `angle` by its length.
+    @inline(__always) static func rotation(by angle: Lanes) -> Lanes {
+        let square = (angle * angle).totals
         guard _fastPath(square.x < seriesLimit) else {
             return Lanes(Quaternion(rotation: angle.vector))
         }

@@ -51,6 +51,8 @@ extension Vector3 {
 
     @inline(__always) var squared: Double { dot(self) }
 
+    @inline(__always) var squares: Vector3 { Vector3(x * x, y * y, z * z) }
+
     /// Without z, which in the earth's axes points up.
     @inline(__always) var horizontal: Vector3 { Vector3(x, y, 0) }
 }

@@ -1,0 +1,74 @@
+/* The filter alone, as a C host uses it. */
+#include "check.h"
+
+void *__libc_malloc(size_t);
+
+static long allocation_count;
+
+void *malloc(size_t size) { return BUMP(allocation_count), __libc_malloc(size); }
+
+static const double upright[3] = {0, 9.81, 0}, still[3] = {0.001, 0, 0};
+
+/* Turning and shaking at 100 Hz, with damage, a gap and a silent gyroscope now and then. */
+static void feed(otolith_fusion *fusion, int from, int to) {
+    for (int step = from; step < to; step++) {
+        double accel[3] = {sin(step * 0.1), 9.81 * cos(step * 0.01), 9.81 * sin(step * 0.01)};
+        double gyro[3] = {step % 997 ? -1 : NAN, 0.01 * sin(step), 0}, mag[3] = {20, 0, -40};
+        int64_t time = (step + step / 3000 * 500) * INT64_C(10000000);
+        OK(otolith_fusion_update(fusion, time, accel, step % 5000 < 4800 ? gyro : NULL, mag));
+    }
+}
+
+static void arguments(void) {
+    static otolith_fusion fusion;
+    otolith_motion motion = {.size = sizeof motion};
+    FAILS(otolith_fusion_update(&fusion, 0, upright, NULL, NULL), -2, "otolith_fusion_init");
+    FAILS(otolith_fusion_update(NULL, 0, upright, NULL, NULL), -1, "NULL");
+    FAILS(otolith_fusion_init(&fusion, NAN, 1), -1, "positive");
+    OK(otolith_fusion_init(&fusion, INFINITY, INFINITY));
+    FAILS(otolith_fusion_get_motion(&fusion, NULL), -1, "NULL");
+
+    const int64_t times[4] = {INT64_MAX, INT64_MIN, 0, -1};
+    for (int i = 0; i < 4; i++) OK(otolith_fusion_update(&fusion, times[i], upright, still, still));
+    OK(otolith_fusion_update(&fusion, 0, NULL, NULL, NULL));
+    OK(otolith_fusion_get_motion(&fusion, &motion));
+    CHECK(fabs(motion.gravity[1] + 1) < 1e-6 && motion.flags & OTOLITH_MOTION_HAS_ACCEL);
+
+    double gravity[3] = {0}, heading = -1, rows[9];
+    otolith_motions motions = {.size = 0, .gravity = gravity, .heading = &heading};
+    FAILS(otolith_fusion_update_many(&fusion, 1, times, upright, NULL, NULL, &motions), -1, "size");
+    motions.size = sizeof motions;
+    FAILS(otolith_fusion_smooth(&fusion, SIZE_MAX, times, upright, NULL, NULL, &motions), -1, "count");
+    FAILS(otolith_fusion_smooth(&fusion, 1, NULL, upright, NULL, NULL, &motions), -1, "times");
+    OK(otolith_fusion_smooth(&fusion, 1, times, upright, NULL, NULL, &motions));
+    CHECK(fabs(gravity[1] + 1) < 1e-6 && heading == 0);
+    FAILS(otolith_attitude_to_matrix(motion.attitude, 1, 3, rows), -1, "frame");
+}
+
+static void copies(void) {
+    otolith_fusion first, *second = malloc(sizeof *second);
+    otolith_motion a = {.size = sizeof a}, b = a;
+    OK(otolith_fusion_init(&first, INFINITY, INFINITY));
+    feed(&first, 0, 1234);
+    *second = first;
+    feed(&first, 1234, 2500);
+    feed(second, 1234, 2500);
+    OK(otolith_fusion_get_motion(&first, &a));
+    OK(otolith_fusion_get_motion(second, &b));
+    CHECK(!memcmp(a.attitude, b.attitude, sizeof a.attitude) && a.tilt_error < 180);
+    free(second);
+}
+
+static void allocations(void) {
+    otolith_fusion fusion;
+    otolith_motion motion = {.size = sizeof motion};
+    long before = LOAD(allocation_count);
+    OK(otolith_fusion_init(&fusion, INFINITY, INFINITY));
+    feed(&fusion, 0, 20000);
+    OK(otolith_fusion_get_motion(&fusion, &motion));
+    CHECK(LOAD(allocation_count) == before);
+    /* An error's message does allocate, which shows that the count works. */
+    CHECK(otolith_fusion_init(&fusion, -1, -1) < 0 && LOAD(allocation_count) > before);
+}
+
+SCENARIOS(SCENARIO(arguments), SCENARIO(copies), SCENARIO(allocations))

@@ -1,0 +1,74 @@
+import XCTest
+
+@testable import OtolithCore
+
+final class FusionTests: XCTestCase {
+    /// A device that rolls about x at 0.5 rad/s, with a biased gyroscope, at 50 Hz.
+    private let rolling = (0..<400).map { index in
+        let angle = Double(index) * 0.01
+        return Sample(
+            time: Int64(index) * 20_000_000, accel: Vector3(0, sin(angle), cos(angle)) * 9.81,
+            gyro: Vector3(0.53, 0, 0))
+    }
+
+    private func error(of motion: Motion, at sample: Sample) throws -> Double {
+        degrees((motion.gravity + (try XCTUnwrap(sample.accel)).normalized).length)
+    }
+
+    func testTheStateIsAPlainValueThatFitsItsCStruct() {
+        XCTAssertLessThanOrEqual(MemoryLayout<Fusion>.stride, 8192 - 8)
+        XCTAssertLessThanOrEqual(MemoryLayout<Fusion>.alignment, 16)
+        XCTAssertTrue(_isPOD(Fusion.self))
+        XCTAssertEqual(Fusion().motion, .unknown)
+    }
+
+    func testItFollowsATurnAndLearnsTheBias() throws {
+        var fusion = Fusion()
+        for sample in rolling { fusion.update(sample) }
+        XCTAssertLessThan(try error(of: fusion.motion, at: rolling[399]), 0.3)
+        XCTAssertEqual(fusion.motion.rotationRate.x, 0.5, accuracy: 0.01)
+        XCTAssertEqual(fusion.gravity, fusion.motion.gravity)
+        XCTAssertEqual(fusion.motion.flags, [.hasAccel, .hasGyro])
+    }
+
+    func testSmoothingIsRightFromTheFirstSample() throws {
+        let motions = Fusion.smooth(rolling)
+        XCTAssertEqual(motions.map(\.time), rolling.map(\.time))
+        XCTAssertLessThan(try zip(motions, rolling).map(error).max() ?? .nan, 0.3)
+        XCTAssertEqual(Fusion.smooth([]), [])
+    }
+
+    func testPropagationIsTheProductWithTheTransitionOnBothSides() {
+        var seed = 1.0
+        func lanes() -> Lanes {
+            seed += 1
+            return Lanes(sin(seed), cos(3 * seed), sin(7 * seed), cos(11 * seed))
+        }
+        let transition = Transition(
+            tiltX: (lanes(), lanes(), lanes()), tiltY: (lanes(), lanes(), lanes()),
+            velocityX: lanes(), velocityY: lanes(), lift: 2)
+        var v = ErrorState()
+        var covariance = FullCovariance(sensors: SensorErrors())
+        for i in 0..<24 { v[i] = lanes().x }
+        for i in 0..<24 { for j in 0..<24 { covariance[i, j] = v[i] * v[j] } }
+
+        var (advanced, retreated) = (v, v)
+        transition.advance(&advanced)
+        transition.retreat(&retreated)
+        covariance.propagate(transition)
+        XCTAssertEqual(advanced.dot(v), retreated.dot(v), accuracy: 1e-12)
+        for i in 0..<24 {
+            for j in 0..<24 {
+                XCTAssertEqual(covariance[i, j], advanced[i] * advanced[j], accuracy: 1e-12)
+            }
+        }
+    }
+
+    func testEulerAnglesSurviveTheirSingularity() {
+        let yaw = Quaternion(rotation: Vector3(0, 0, radians(30)))
+        let angles = (yaw * Quaternion(rotation: Vector3(0, .pi / 2, 0))).eulerAngles
+        XCTAssertEqual(angles.roll, 0)
+        XCTAssertEqual(angles.pitch, 90, accuracy: 1e-6)
+        XCTAssertEqual(angles.yaw, 30, accuracy: 1e-6)
+    }
+}
