@@ -7,7 +7,7 @@ let system: [Target.Dependency] = ["OtolithCore", "OtolithSystem"]
 let parts = system + ["OtolithStreams", "OtolithIIO", "OtolithLogs"]
 let library = parts + ["Otolith"]
 
-let examples: [Target] = ["CountFlips", "ReadLog", "TabletMode", "WatchTilt"].map {
+let examples: [Target] = ["CountFlips", "FuseSamples", "ReadLog", "TabletMode", "WatchTilt"].map {
     .executableTarget(name: $0, dependencies: library, path: "bindings/swift/\($0)")
 }
 

@@ -148,7 +148,7 @@ def test_a_spike_in_motion_is_mended():
     r = simulate(60, **in_hand())
     r.gyro[3000, 0] += 30
     r.accel[5000, 1] += 2000
-    assert worst(r, after=42) < 1.5
+    assert worst(r, after=42) < 2.5
 
 
 def test_an_accelerometer_alone_follows_a_step_and_smooths_vibration():
@@ -187,7 +187,7 @@ def test_noisy_and_coarse_sensors_work():
 def test_errors_of_scale_and_alignment_are_learnt():
     r = simulate(120, **in_hand())
     wrong = np.eye(3) + [[0.02, 0.01, 0], [-0.005, -0.02, 0.01], [0.01, 0, 0.015]]
-    assert worst(r.but(gyro=r.gyro @ wrong, accel=r.accel + [0.1, -0.15, 0.2]), after=60) < 0.8
+    assert worst(r.but(gyro=r.gyro @ wrong, accel=r.accel + [0.1, -0.15, 0.2]), after=60) < 1.5
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 struct SensorNoise {
     /// At the start: the gyroscope's bias in rad/s, the shares by which its scales and its axes
     /// are off, the accelerometer's bias in m/s², and its lead in seconds.
-    static let gyroBias = 4.0 * degree
+    static let gyroBias = 3.0 * degree
     var gyroScale = 0.011
     var gyroSkew = 0.007
     var accelBias = 0.1
@@ -65,7 +65,7 @@ struct Agitation {
     private static let byAccel = 0.62
     /// Seconds for which velocity and acceleration count as recent; at rest, both take the first.
     private static let velocityMemory = 3.0
-    private static let accelMemory = 20.0
+    private static let accelMemory = 15.0
     /// How much vertical acceleration says about horizontal.
     private static let verticalShare = 0.5
 

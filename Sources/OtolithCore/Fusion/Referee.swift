@@ -30,6 +30,8 @@ struct Referee {
     private static let otherPatience = 4.0
     /// A vehicle does not pitch and roll faster than this, in rad/s RMS.
     private static let vehicleRate = 40.0 * degree
+    /// No lift or vehicle rises harder than this for long, in m/s².
+    private static let heave = 1.5
     /// Seconds over which the length of gravity is learnt, and recent values are averaged.
     private static let gravityMemory = 5.0
     private static let memory = 1.0
@@ -55,9 +57,12 @@ struct Referee {
         min(max(gravity, 0.85 * standardGravity), 1.15 * standardGravity)
     }
 
-    /// The variance, in rad², of a vertical that rests on a force of more than 1 g.
+    /// The variance, in rad², of a vertical that rests on a force of more than 1 g, or that may
+    /// have been drawn towards a far stronger one.
     @inline(__always) var scaleDoubt: Double {
-        (2 * max(gravity - standardGravity - Track.scaleTolerance, 0) / standardGravity).squared
+        let heave = jitterSquare < Self.heave.squared ? recent.z - Self.heave : 0
+        let surplus = max(gravity - Track.scaleTolerance, heave) - standardGravity
+        return (2 * max(surplus, 0) / standardGravity).squared
     }
 
     /// Whether `force` is gravity alone, seen from a wrong attitude.

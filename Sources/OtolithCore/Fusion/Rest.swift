@@ -101,7 +101,7 @@ struct Rest {
         let (vertical, excess) = (mean.dot(up), (mean - bias).dot(up))
         let fits =
             excess.squared < 12 * (verticalDoubt + Self.readingError.squared)
-            && abs(vertical) < SensorNoise.gyroBias * 3
+            && abs(vertical) < SensorNoise.gyroBias * 4
         let isNearerZero = accelIsSteady && abs(vertical) < abs(bias.dot(up)) / 2
         let isNearlyZero = mean.squared < Self.nearlyZero.squared
         if isNearerZero && !fits { step.reopensBias = true }

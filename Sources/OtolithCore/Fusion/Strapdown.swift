@@ -46,7 +46,7 @@ struct Strapdown {
     /// The largest squared turn in one sample, in rad², for which the series is good to 1e-8.
     private static let seriesLimit = 0.08
     /// Seconds of samples that share one attitude in the sensitivities, which need no precision.
-    private static let stride = 0.039
+    private static let stride = 0.064
     /// Seconds between samples from which it matters that the axis moves between them.
     private static let coningStep = 0.0045
 
