@@ -60,6 +60,6 @@ extension Fusion {
     }
 
     package func smooth(_ samples: SampleArrays, into motions: MotionArrays) {
-        smooth(count: samples.count, sample: { samples[$0] }) { motions.store($1, at: $0) }
+        smooth(count: samples.count, sample: { samples[$0] }, take: { motions.store($1, at: $0) })
     }
 }

@@ -83,7 +83,7 @@ extension Fusion {
             covariance.observe(first, state: &error)
             covariance.observe(second, state: &error)
         }
-        step.rest?.forEach { covariance.observe($0, state: &error) }
+        step.rest?.withEvidence { covariance.observe($0, state: &error) }
         guard error.motion.total.isFinite else { return startOver() }
         step.correction = error.motion
         let oldBias = summary.gyroBias

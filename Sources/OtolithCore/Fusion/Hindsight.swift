@@ -154,7 +154,7 @@ enum Hindsight {
                 observe(Evidence(of: ErrorState.velocity + axis, value: -live, variance: speed))
                 observe(Evidence(of: ErrorState.position + axis, value: 0, variance: place))
             }
-            step.rest?.forEach {
+            step.rest?.withEvidence {
                 var evidence = $0
                 evidence.variance *= restWidening
                 observe(evidence)

@@ -15,7 +15,7 @@ struct Rest {
         let tiltVariance: Double?
         let coversHeading: Bool
 
-        @inline(__always) func forEach(_ body: (Evidence) -> Void) {
+        @inline(__always) func withEvidence(_ body: (Evidence) -> Void) {
             let east = (abs(up.x) < 0.7 ? Vector3(1, 0, 0) : Vector3(0, 1, 0)).cross(up).normalized
             for index in (coversHeading ? 0 : 1)..<(tiltVariance == nil ? 1 : 3) {
                 let axis = index == 0 ? up : index == 1 ? east : up.cross(east)

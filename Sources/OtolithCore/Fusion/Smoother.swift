@@ -3,7 +3,7 @@ extension Fusion {
     public static func smooth(_ samples: [Sample]) -> [Motion] {
         var motions: [Motion] = []
         motions.reserveCapacity(samples.count)
-        Fusion().smooth(count: samples.count, sample: { samples[$0] }) { motions.append($1) }
+        Fusion().smooth(count: samples.count, sample: { samples[$0] }, take: { motions.append($1) })
         return motions
     }
 

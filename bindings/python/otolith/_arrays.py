@@ -19,7 +19,7 @@ def numbers(values: ArrayLike, name: str) -> Array:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(np.float64).filled(np.nan)
+            values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
         return np.require(values, np.float64, ["C", "A", "E"])
     except (TypeError, ValueError, OverflowError) as error:
         raise InvalidError(f"{name} must be an array of real numbers: {error}") from error
