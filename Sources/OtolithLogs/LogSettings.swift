@@ -2,14 +2,6 @@ import OtolithCore
 
 /// What to assume about another logger's file. Whatever is nil is inferred.
 public struct LogSettings: Sendable {
-    /// The direction of the axis on which a device at rest reads +1 g.
-    public enum Sign: String, CaseIterable, Sendable {
-        /// As Android, Linux, ROS and nearly all chips have it.
-        case up
-        /// As Apple has it.
-        case down
-    }
-
     public enum Delimiter: String, CaseIterable, Sendable {
         case comma, semicolon, tab, space, bar
     }
@@ -32,7 +24,7 @@ public struct LogSettings: Sendable {
     public var gyroUnit: String?
     /// Such as `uT`, `gauss` or `0.15 uT`.
     public var magUnit: String?
-    public var accelSign: Sign?
+    public var accelSign: AccelSign?
     public var delimiter: Delimiter?
     public var decimal: DecimalMark?
 
@@ -53,7 +45,7 @@ public struct LogSettings: Sendable {
             unit("gyro_unit", .gyro, \.gyroUnit, like: "rad/s, deg/s or deg/s/131"),
             unit("mag_unit", .mag, \.magUnit, like: "uT, gauss or 0.15uT"),
             .choice(
-                "accel_sign", "which axis of a file reads +1 g at rest: up, or down (Apple)",
+                "accel_sign", "a file's sign: normal (+1 g on the axis that points up) or inverted",
                 \.accelSign),
             .choice(
                 "delimiter", "between a file's cells: comma, semicolon, tab, space or bar",

@@ -42,7 +42,7 @@ static void settings_and_notes(void) {
     FAILS(otolith_log_create("log.csv", NULL, &log), OTOLITH_ERROR_DATA, "rate");
     OK(otolith_config_create(&config));
     OK(otolith_config_set_number(config, "rate", 50));
-    OK(otolith_config_set(config, "accel_sign", "down"));
+    OK(otolith_config_set(config, "accel_sign", "inverted"));
     OK(otolith_log_create("log.csv", config, &log));
     CHECK(otolith_log_read(log, 4, times, accel[0], gyro[0], NULL) == 2);
     CHECK(times[1] == 20000000 && accel[1][2] == -9.80665 && isnan(gyro[1][2]));

@@ -11,7 +11,7 @@ final class InferenceTests: LogTestCase {
         assertWobbles(try read(Wobble.text(bare) { "\($0.s),\($0.a),\($0.w)" }))
         let reading = try read(Wobble.text(bare) { "\($0.s),\($0.g),\($0.dps)" })
         assertWobbles(reading)
-        for words in ["is in g.", "is in deg/s.", "--accel-sign down"] {
+        for words in ["is in g.", "is in deg/s.", "--accel-sign inverted"] {
             XCTAssert(reading.notes.contains(words), reading.notes)
         }
     }

@@ -198,7 +198,7 @@ final class LoggerTests: LogTestCase {
         try file("Gyroscope") { $0.gyro }
         try file("Orientation") { $0.mag }
         assertRefused(try Reading([folder]), mentioning: "--accel-sign")
-        assertWobbles(try Reading([folder], ["accel_sign": "down"]))
+        assertWobbles(try Reading([folder], ["accel_sign": "inverted"]))
         try save(
             "version,device name,platform,standardisation\n3,iPhone 12,ios,false\n".utf8,
             as: "Metadata.csv")

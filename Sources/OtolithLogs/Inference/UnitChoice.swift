@@ -90,31 +90,33 @@ extension Planner {
     func settleAccelerometer(_ plan: inout Plan, unit: Unit, reason: String) throws(OtolithError) {
         let accel = plan.lead.triplet
         let name = accel.table.file.name
-        guard let sign = settings.accelSign ?? (plan.logger?.sign ?? { _, _ in .up })(accel, unit)
+        guard
+            let sign = settings.accelSign ?? (plan.logger?.sign ?? { _, _ in .normal })(accel, unit)
         else {
             throw OtolithError(
                 .data,
                 "\(name) has one sign on iOS and the other on Android, and there is no Metadata.csv beside it. "
-                    + "Set \(flag("accel_sign", "up|down")): down for an iPhone, unless the app was set to standardise."
+                    + "Set \(flag("accel_sign", "normal|inverted")): inverted for an iPhone, unless the app was set to standardise."
             )
         }
         let why =
             settings.accelSign != nil
             ? "the accel_sign setting" : plan.logger.map { "the rule of \($0.name)" }
         // Apple's readings are in g. Nothing in the numbers can reveal the sign.
-        if settings.accelSign == nil, sign == .down || why == nil && unit == .g {
+        if settings.accelSign == nil, sign == .inverted || why == nil && unit == .g {
             plan.notes.append(
-                sign == .down
+                sign == .inverted
                     ? "\(name): the accelerometer was taken to have Apple's sign. \(flag("accel_sign")) overrides."
-                    : "\(name): the axis that points up was taken to read +1 g. For Apple's sign, set \(flag("accel_sign", "down"))."
+                    : "\(name): the axis that points up was taken to read +1 g. For Apple's sign, set \(flag("accel_sign", "inverted"))."
             )
         }
         plan.find("accelerometer unit", unit.name, because: reason)
         plan.find(
-            "accelerometer sign", "+1 g on the axis that points \(sign.rawValue)",
+            "accelerometer sign",
+            "\(sign.rawValue): +1 g on the axis that points \(sign == .normal ? "up" : "down")",
             because: why ?? "all but Apple have it so")
         for index in plan.parts.indices {
-            plan.parts[index].factor = sign == .up ? unit.factor : -unit.factor
+            plan.parts[index].factor = sign.factor * unit.factor
         }
     }
 

@@ -6,7 +6,7 @@ struct Logger {
     /// Units where the header gives none. They yield to clear evidence against them.
     var units: [Quantity: Unit] = [:]
     /// Nil where it cannot be known.
-    var sign: (Triplet, Unit) -> LogSettings.Sign? = { _, _ in .up }
+    var sign: (Triplet, Unit) -> AccelSign? = { _, _ in .normal }
 
     /// Whether this is Otolith's own plain CSV, whose rows pass through one for one.
     var isPlain: Bool { name == Self.plainName }
@@ -35,7 +35,7 @@ struct Logger {
             || has("gravityx")
         {
             return Logger(name: "a phone's motion API", units: [.gyro: .radiansPerSecond]) {
-                $1 == .g ? .down : .up
+                $1 == .g ? .inverted : .normal
             }
         }
         if has("linearacceleration", "angularvelocity") { return Logger(name: "ROS", units: si) }
@@ -98,10 +98,10 @@ struct Logger {
 
     /// On iOS the app keeps Apple's sign unless it is told to standardise. Then its uncalibrated
     /// readings are in g, but the others look like Android's, and only Metadata.csv tells.
-    private static func sensorLoggerSign(_ accel: Triplet, _ unit: Unit) -> LogSettings.Sign? {
+    private static func sensorLoggerSign(_ accel: Triplet, _ unit: Unit) -> AccelSign? {
         let (title, file) = (accel.table.title, accel.table.file)
-        if unit == .g { return .down }
-        if title.words.contains("uncalibrated") || title.words.contains("total") { return .up }
+        if unit == .g { return .inverted }
+        if title.words.contains("uncalibrated") || title.words.contains("total") { return .normal }
         if let metadata = try? Head(file.sibling("Metadata.csv"), settings: LogSettings()),
             metadata.lines.count >= 2
         {
@@ -110,11 +110,11 @@ struct Logger {
             }
             let facts = Dictionary(zip(rows[0], rows[1])) { first, _ in first }
             if let platform = facts["platform"] {
-                return platform == "ios" && facts["standardisation"] != "true" ? .down : .up
+                return platform == "ios" && facts["standardisation"] != "true" ? .inverted : .normal
             }
         }
         // Android's sensors deliver single precision.
         let values = accel.columns.flatMap(accel.table.numbers)
-        return values.allSatisfy { Double(Float($0)) == $0 } ? .up : nil
+        return values.allSatisfy { Double(Float($0)) == $0 } ? .normal : nil
     }
 }
