@@ -74,7 +74,7 @@ configure_file(packaging/otolith.pc.in otolith.pc @ONLY)
 
 install(FILES ${library} ${PROJECT_BINARY_DIR}/libotolith.so DESTINATION lib)
 install(PROGRAMS ${tool} DESTINATION bin)
-install(DIRECTORY include/ DESTINATION include)
+install(FILES include/otolith.h DESTINATION include)
 install(FILES ${PROJECT_BINARY_DIR}/otolith.pc DESTINATION lib/pkgconfig)
 install(FILES packaging/OtolithConfig.cmake ${PROJECT_BINARY_DIR}/OtolithConfigVersion.cmake
   DESTINATION lib/cmake/Otolith)

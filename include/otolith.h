@@ -55,7 +55,134 @@ const char *otolith_name(int value);
 /** Called exactly once, when the library will never use `user_data` again. */
 typedef void (*otolith_release)(void *user_data);
 
-#include "parts/fusion.h"
+/* Fusion: gravity and attitude from samples. */
+
+/** Bits of otolith_motion.flags. */
+enum {
+    /** The tilt is still settling, after the start or a fault. */
+    OTOLITH_MOTION_CONVERGING = 1 << 0,
+    /** The device has been still for a second or more. */
+    OTOLITH_MOTION_AT_REST = 1 << 1,
+    /** The magnetic field is not the earth's alone, so the heading leans on the gyroscope. */
+    OTOLITH_MOTION_FIELD_DISTURBED = 1 << 2,
+    /** A sensor has lately read at the end of its range. */
+    OTOLITH_MOTION_CLIPPED = 1 << 3,
+    /** Usable accelerometer readings are arriving. Without them the tilt is not to be trusted. */
+    OTOLITH_MOTION_HAS_ACCEL = 1 << 4,
+    /** Usable gyroscope readings are arriving. */
+    OTOLITH_MOTION_HAS_GYRO = 1 << 5,
+    /** Usable magnetometer readings are arriving, so the heading counts from magnetic north. */
+    OTOLITH_MOTION_HAS_MAG = 1 << 6
+};
+
+/**
+ * What the filter makes of the device's movement at one instant. Every number is finite.
+ * Vectors are x, y, z in device axes: to the right, to the top, and out of the screen or board.
+ */
+typedef struct otolith_motion {
+    /** sizeof(otolith_motion). Set it before passing your own struct to be filled. */
+    size_t size;
+    /** The time of the latest sample, in nanoseconds. */
+    int64_t time;
+    /** In g: upright is (0, -1, 0). Zero until the first usable accelerometer reading. */
+    double gravity[3];
+    /** In g. Added to gravity, it gives minus the accelerometer's reading, as in Core Motion. */
+    double user_acceleration[3];
+    /** A unit quaternion w, x, y, z, from device axes to east-north-up. */
+    double attitude[4];
+    /** The gyroscope's reading less its bias, in rad/s; zero without a gyroscope. */
+    double rotation_rate[3];
+    /** In rad/s. */
+    double gyro_bias[3];
+    /**
+     * Degrees clockwise from magnetic north, from 0 to 360, of the top of a device that lies face
+     * up, or the back of one that stands upright. Without a magnetometer it starts at 0.
+     */
+    double heading;
+    /** The filter's own estimate of the RMS error of gravity, in degrees; 180 if it is unknown. */
+    double tilt_error;
+    /** OTOLITH_MOTION_* bits. */
+    uint32_t flags;
+} otolith_motion;
+
+/**
+ * The filter alone, with no monitor and no thread. It is a plain value of 8 KB that owns nothing:
+ * put it anywhere, copy it by assignment, and never destroy it. Its bytes mean something only to
+ * this version of the library. One thread at a time may use each filter.
+ */
+typedef struct otolith_fusion {
+    uint64_t opaque[1024] __attribute__((aligned(16)));
+} otolith_fusion;
+
+/**
+ * Starts a filter, or starts it afresh. The ranges are each sensor's largest reading on one axis,
+ * in m/s^2 and rad/s; INFINITY leaves clipping to be recognised from the readings.
+ */
+int otolith_fusion_init(otolith_fusion *fusion, double accel_range, double gyro_range);
+
+/**
+ * Takes one sample, and never allocates. `time` is in nanoseconds on any clock. Each reading is
+ * x, y, z in m/s^2, rad/s and uT, or NULL where that sensor has nothing new. Damaged readings are
+ * passed over, and a gap or a jump of the clock makes the filter converge again; the motion's
+ * flags tell of both.
+ */
+int otolith_fusion_update(otolith_fusion *fusion, int64_t time, const double *accel,
+                          const double *gyro, const double *mag);
+
+/** The estimate after the latest sample. Set motion->size first. */
+int otolith_fusion_get_motion(const otolith_fusion *fusion, otolith_motion *motion);
+
+/**
+ * The caller's arrays for the fields of otolith_motion, with one row for each sample. NULL leaves
+ * a field out, and saves its cost.
+ */
+typedef struct otolith_motions {
+    /** sizeof(otolith_motions). */
+    size_t size;
+    /** Three numbers a row. */
+    double *gravity, *user_acceleration;
+    /** Four numbers a row. */
+    double *attitude;
+    /** Three numbers a row. */
+    double *rotation_rate, *gyro_bias;
+    /** One number a row. */
+    double *heading, *tilt_error;
+    uint32_t *flags;
+} otolith_motions;
+
+/**
+ * Takes `count` samples as otolith_fusion_update does, and writes the motion after each. A
+ * sensor's array has three numbers a row, with NaN where it has nothing new, or is NULL.
+ */
+int otolith_fusion_update_many(otolith_fusion *fusion, size_t count, const int64_t *times,
+                               const double *accel, const double *gyro, const double *mag,
+                               const otolith_motions *motions);
+
+/**
+ * Like otolith_fusion_update_many, but estimates each motion from the whole recording. Of `fusion`
+ * it uses only the ranges. It allocates about 15 KB for each second recorded, until it returns.
+ */
+int otolith_fusion_smooth(const otolith_fusion *fusion, size_t count, const int64_t *times,
+                          const double *accel, const double *gyro, const double *mag,
+                          const otolith_motions *motions);
+
+/** The earth's axes, in the order x, y, z. Every attitude that Otolith gives is east-north-up. */
+enum { OTOLITH_FRAME_ENU, OTOLITH_FRAME_NED, OTOLITH_FRAME_NWU };
+
+/*
+ * Each of these reads `count` east-north-up attitudes of four numbers, and writes as many rows,
+ * with `frame` as the earth's axes. The device's axes stay as they are. Any thread may call.
+ */
+
+/** Rows of four: the quaternion w, x, y, z. */
+int otolith_attitude_to_frame(const double *attitudes, size_t count, int frame, double *rows);
+
+/** Rows of three, in degrees: roll, pitch and yaw, applied as yaw about z, pitch, then roll. */
+int otolith_attitude_to_euler_angles(const double *attitudes, size_t count, int frame,
+                                     double *rows);
+
+/** Rows of nine: the matrix, row by row, that turns a column vector from device axes. */
+int otolith_attitude_to_matrix(const double *attitudes, size_t count, int frame, double *rows);
 
 /* Configuration */
 
@@ -316,9 +443,293 @@ int otolith_monitor_finish(otolith_monitor *monitor);
 /** "This is level": takes the present pose as the level detector's reference. */
 int otolith_monitor_mark_level(otolith_monitor *monitor);
 
-#include "parts/streams.h"
-#include "parts/sensors.h"
-#include "parts/logs.h"
+/* Streams */
+
+/** Up to four numbers and their time. It is the library's, for one callback. */
+typedef struct otolith_value {
+    /** Nanoseconds on the source's clock. Operators leave it alone, so it may be in the past. */
+    int64_t time;
+    /** How many of the numbers are in use, from 0 to 4. */
+    size_t count;
+    double numbers[4];
+} otolith_value;
+
+/**
+ * A recipe for values: a source, and the operators that have been added to it, at most 256 in all.
+ * Each subscription runs the recipe as it is at that moment, with state of its own.
+ *
+ * Operators measure time by their sources' timestamps, so a replay gives what the live run gave.
+ * Sources that are combined must share a clock.
+ *
+ * The callbacks of one subscription come one at a time, on the thread of the source, with no lock
+ * held. They may call anything but otolith_monitor_wait. What they send to a subject reaches a
+ * subscription that is busy as soon as that is free. `user_data` and `release` may always be NULL,
+ * and `release` is not called if the function that took it fails.
+ */
+typedef struct otolith_stream otolith_stream;
+
+/** A source into which the host sends values. */
+typedef struct otolith_subject otolith_subject;
+
+/** Makes a subject, which the caller destroys. */
+int otolith_subject_create(otolith_subject **subject);
+
+/** Finishes the subject and frees it. */
+void otolith_subject_destroy(otolith_subject *subject);
+
+/**
+ * Sends `count` numbers, at most four, to the present subscribers. What is due by `time` happens
+ * first. `time` must not run backwards.
+ */
+int otolith_subject_send(otolith_subject *subject, int64_t time, const double *numbers,
+                         size_t count);
+
+/** Lets time pass without a value, so that what is due by `time` happens. */
+int otolith_subject_advance(otolith_subject *subject, int64_t time);
+
+/** Says that no more values will be sent. */
+int otolith_subject_finish(otolith_subject *subject);
+
+/** Makes a stream of a subject's values. The caller destroys it. */
+int otolith_stream_from_subject(otolith_subject *subject, otolith_stream **stream);
+
+/**
+ * Makes a stream of one part of a monitor's state. The caller destroys it.
+ *
+ *   part            numbers
+ *   "gravity"       x, y, z in g, at "device_motion.rate"
+ *   "attitude"      w, x, y, z, at the same rate
+ *   "status"        OTOLITH_STATUS_*
+ *   "tilt"          OTOLITH_FRONTAL_*, OTOLITH_LATERAL_*, OTOLITH_POSITION_*, inverted
+ *   "level"         OTOLITH_LEVEL_*, degrees
+ *   "orientation"   OTOLITH_ORIENTATION_*
+ *   "hinge"         OTOLITH_POSTURE_*, degrees
+ *   "motion"        OTOLITH_MOTION_STATE_*, an impact's peak in g
+ *
+ * A state gives a value at each change, and its detector runs while there is a subscription. The
+ * stream finishes when the source ends or the monitor is destroyed, and fails if the source does.
+ * Its time stands still while the monitor is stalled or stopped.
+ */
+int otolith_stream_from_monitor(otolith_monitor *monitor, const char *part,
+                                otolith_stream **stream);
+
+/** Ends the stream's subscriptions, as otolith_stream_unsubscribe does, and frees it. */
+void otolith_stream_destroy(otolith_stream *stream);
+
+/** Changes the numbers and their count in place. A negative result fails the stream. */
+typedef int (*otolith_transform)(otolith_value *value, void *user_data);
+
+/** Returns 1 to pass the value, and 0 to drop it. A negative result fails the stream. */
+typedef int (*otolith_predicate)(const otolith_value *value, void *user_data);
+
+/** Folds `value` into `total`, in place. A negative result fails the stream. */
+typedef int (*otolith_accumulator)(otolith_value *total, const otolith_value *value,
+                                   void *user_data);
+
+/** Transforms each value. */
+int otolith_stream_map(otolith_stream *stream, otolith_transform transform, void *user_data,
+                       otolith_release release);
+
+/** Passes the values that satisfy `predicate`. */
+int otolith_stream_filter(otolith_stream *stream, otolith_predicate predicate, void *user_data,
+                          otolith_release release);
+
+/** Gives a running total, which starts as the `count` numbers at `initial`, after each value. */
+int otolith_stream_scan(otolith_stream *stream, const double *initial, size_t count,
+                        otolith_accumulator accumulator, void *user_data, otolith_release release);
+
+/** Drops each value whose numbers equal those of the one before. NaN equals NaN. */
+int otolith_stream_remove_duplicates(otolith_stream *stream);
+
+/**
+ * Passes a value once `interval` nanoseconds have gone by without another. One that is still
+ * pending at the end is lost.
+ */
+int otolith_stream_debounce(otolith_stream *stream, int64_t interval);
+
+/** Passes at most one value each `interval` nanoseconds: the newest if `latest`, else the first. */
+int otolith_stream_throttle(otolith_stream *stream, int64_t interval, int latest);
+
+/**
+ * Fails with OTOLITH_ERROR_IO once `interval` nanoseconds go by without a value, counting from the
+ * first time that a source tells.
+ */
+int otolith_stream_timeout(otolith_stream *stream, int64_t interval);
+
+/** Interleaves the values of `other`, whose recipe is copied. It finishes when both have. */
+int otolith_stream_merge(otolith_stream *stream, const otolith_stream *other);
+
+/**
+ * Once both streams have a value, gives the latest numbers of `stream` and then those of `other`
+ * whenever either changes, with the later time. It fails if they are more than four.
+ */
+int otolith_stream_combine_latest(otolith_stream *stream, const otolith_stream *other);
+
+typedef void (*otolith_value_callback)(const otolith_value *value, void *user_data);
+
+/** `error` is 0 for a finish, with an empty `message`; otherwise it is an OTOLITH_ERROR_*. */
+typedef void (*otolith_end_callback)(int error, const char *message, void *user_data);
+
+/**
+ * Calls `on_value` with each value, and then `on_end`, which may be NULL, at most once. Returns the
+ * subscription's number, which is positive.
+ */
+int64_t otolith_stream_subscribe(otolith_stream *stream, otolith_value_callback on_value,
+                                 otolith_end_callback on_end, void *user_data,
+                                 otolith_release release);
+
+/**
+ * Cancels a subscription, if it has not ended by itself; no call to it follows. Outside a callback
+ * it waits for a running call, and for the release hook. Inside one it returns at once.
+ */
+int otolith_stream_unsubscribe(otolith_stream *stream, int64_t subscription);
+
+/* Sensors */
+
+/** An accelerometer, a gyroscope or a magnetometer. */
+typedef struct otolith_sensor_part {
+    /** Such as "iio:device0". It can change when the device is plugged in again. */
+    const char *id;
+    /** The driver's name for the chip. */
+    const char *name;
+    /** The present rate in Hz, or NaN. */
+    double rate;
+    /** The rates on offer in Hz; for a continuous range, its two ends. */
+    const double *rates;
+    size_t rate_count;
+    /** The largest reading on one axis in m/s^2, rad/s or uT, or NaN. */
+    double range;
+} otolith_sensor_part;
+
+/**
+ * An accelerometer, with the gyroscope and magnetometer that move with it. It and all that it
+ * points to are the library's, for one callback. What is absent or unknown is NULL.
+ */
+typedef struct otolith_sensor {
+    const otolith_sensor_part *accel, *gyro, *mag;
+    /** The setting "sensor" takes either of these, or the accelerometer's id or name. */
+    const char *label, *location;
+    /** The mount matrix in force: nine numbers, by rows. NULL if the sensor cannot be used. */
+    const double *matrix;
+    /** "normal" (+1 g on the axis that points up) or "inverted". */
+    const char *sign;
+    /** Where each came from: "default", "driver", "udev" or "calibration". */
+    const char *matrix_origin, *sign_origin;
+    /** The calibration file in force, and where to save one for the monitor to find it. */
+    const char *calibration, *calibration_destination;
+    /** What is wrong or doubtful, and the cure, one matter to a line. */
+    const char *warnings;
+} otolith_sensor;
+
+typedef void (*otolith_sensor_callback)(const otolith_sensor *sensor, void *user_data);
+
+/**
+ * Calls `callback` on this thread for each sensor, the default one first, and returns how many
+ * there are. `uri` is NULL for this machine, or a libiio URI. Nothing is changed on any device.
+ */
+int otolith_sensor_list(const char *uri, otolith_sensor_callback callback, void *user_data);
+
+/* Calibration */
+
+/** The parts of a calibration. */
+enum {
+    OTOLITH_CALIBRATION_MATRIX = 1 << 0,
+    OTOLITH_CALIBRATION_SIGN = 1 << 1,
+    OTOLITH_CALIBRATION_ACCEL_OFFSET = 1 << 2,
+    OTOLITH_CALIBRATION_ACCEL_SCALE = 1 << 3,
+    OTOLITH_CALIBRATION_GYRO_BIAS = 1 << 4,
+    OTOLITH_CALIBRATION_HARD_IRON = 1 << 5,
+    OTOLITH_CALIBRATION_SOFT_IRON = 1 << 6
+};
+
+/**
+ * How a sensor is mounted, and the errors of its readings. Start from {.size = sizeof(...)}.
+ *
+ *     accel = sign * matrix * (accel_scale * (reading - accel_offset))
+ *     gyro  = matrix * (reading - gyro_bias)
+ *     mag   = matrix * soft_iron * (reading - hard_iron)
+ *
+ * Readings are rows of x, y, z in the chip's axes, in the order they were taken; each `count` is
+ * in rows. A fit that refuses its readings gives OTOLITH_ERROR_DATA and changes nothing. `error`
+ * may be NULL. The struct is the caller's, who keeps two threads from changing it at once.
+ */
+typedef struct otolith_calibration {
+    size_t size;
+    /** The OTOLITH_CALIBRATION_* bits of the parts that are known. The others are ignored. */
+    uint32_t known;
+    /** 1 for normal, -1 for inverted. */
+    int32_t sign;
+    /** Matrices are by rows. */
+    double matrix[9];
+    double accel_offset[3], accel_scale[3], gyro_bias[3], hard_iron[3];
+    double soft_iron[9];
+} otolith_calibration;
+
+/** Replaces `calibration` with the content of a calibration file. */
+int otolith_calibration_load(otolith_calibration *calibration, const char *path);
+
+/** Writes a calibration file atomically, making its folder if need be. */
+int otolith_calibration_save(const otolith_calibration *calibration, const char *path);
+
+/**
+ * Finds accel_offset and accel_scale from rests on each of the device's six sides. Movement between
+ * them is ignored. `error` gets the uncertainty that remains, in degrees of tilt.
+ */
+int otolith_calibration_fit_accel(otolith_calibration *calibration, const double *accel,
+                                  size_t count, double *error);
+
+/**
+ * Finds matrix and sign from `count` accelerometer readings in each of three poses: with the top
+ * edge up, face up, and standing on the left edge. `error` gets how far the worst pose was from
+ * square, in degrees.
+ */
+int otolith_calibration_fit_mounting(otolith_calibration *calibration, const double *upright,
+                                     const double *face_up, const double *on_left_edge,
+                                     size_t count, double *error);
+
+/** Finds gyro_bias from the device lying still. `error` gets the uncertainty, in degrees/s. */
+int otolith_calibration_fit_gyro(otolith_calibration *calibration, const double *gyro, size_t count,
+                                 double *error);
+
+/**
+ * Finds hard_iron and soft_iron from the device being turned to face every way. `accel` is NULL,
+ * or the accelerometer's reading for each row; then a magnetometer with axes of its own is turned
+ * to match. `error` gets the scatter of the field's strength, in uT.
+ */
+int otolith_calibration_fit_mag(otolith_calibration *calibration, const double *mag,
+                                const double *accel, size_t count, double *error);
+
+/** Corrects readings in place, and turns them into the device's axes. Any array may be NULL. */
+int otolith_calibration_apply(const otolith_calibration *calibration, double *accel, double *gyro,
+                              double *mag, size_t count);
+
+/* Logs: recordings and other loggers' files, read without a monitor. */
+
+typedef struct otolith_log otolith_log;
+
+/**
+ * Opens a file, a folder, "-" for standard input, or "demo" for one round of it. `config` may be
+ * NULL; it supplies further files, in which case `source` may be NULL, and the settings that
+ * override what is inferred, such as "rate" and "gyro_unit". The caller destroys the log.
+ */
+int otolith_log_create(const char *source, const otolith_config *config, otolith_log **log);
+
+/** A read that waits for a pipe on another thread returns. */
+void otolith_log_destroy(otolith_log *log);
+
+/**
+ * Reads the next `capacity` samples, or as many as are left, and returns how many: 0 at the end.
+ * `times` takes one value for each sample; the others take x, y and z, with NaN where the sensor
+ * has no reading, and may be NULL. Samples that precede an error are returned before it.
+ */
+int64_t otolith_log_read(otolith_log *log, size_t capacity, int64_t *times, double *accel,
+                         double *gyro, double *mag);
+
+/**
+ * Copies what was guessed, skipped or mended, one sentence on each line; complete once a read has
+ * returned 0. Like snprintf, it returns the whole length, and `buffer` may be NULL if `size` is 0.
+ */
+int otolith_log_get_notes(otolith_log *log, char *buffer, size_t size);
 
 #ifdef __cplusplus
 }

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-_INCLUDE = Path(__file__).parents[2] / "include"
-_SOURCE = "".join(path.read_text() for path in sorted(_INCLUDE.rglob("*.h")))
+_SOURCE = (Path(__file__).parents[2] / "include/otolith.h").read_text()
 TEXT = " ".join(re.sub(r"/\*.*?\*/|^#.*?$", "", _SOURCE, flags=re.S | re.M).split())
 
 
