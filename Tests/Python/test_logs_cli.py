@@ -179,11 +179,7 @@ def test_real_logs_give_the_expected_duration_and_gravity(cli, shared):
         last = table(cli("fuse", shared / "logs" / case["source"], *case["options"].split()))[-1]
         assert abs(last["t"] - float(case["seconds"])) < 0.5, case
         errors[case["source"]] = degrees_off([last[name] for name in GRAVITY], case)
-    euroc = errors.pop("euroc.csv")
     assert max(errors.values()) < 10, errors
-    if 10 <= euroc < 12:
-        pytest.xfail(f"euroc.csv ends {euroc:.1f}° from VQF, which has not learnt its large bias")
-    assert euroc < 10
 
 
 @pytest.mark.parametrize(
