@@ -55,7 +55,7 @@ final class Detectors {
             return readings.filter { pace.isDue(at: $0.time) }
                 .sink { [unowned self] _ in pipeline?.update(.deviceMotion, at: now) { _ in } }
         case .tilt:
-            return evidence.map(\.motion.gravity).tilt(configuration.tilt, scheduler: scheduler)
+            return evidence.map { $0.motion.gravity }.tilt(configuration.tilt, scheduler: scheduler)
                 .sink { [unowned self] tilt in
                     pipeline?.update(.tilt, at: scheduler.now.nanoseconds) { $0.tilt = tilt }
                 }

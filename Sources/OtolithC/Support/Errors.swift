@@ -2,14 +2,12 @@ import Otolith
 import OtolithHeader
 import OtolithShims
 
-// swift-format-ignore: AmbiguousTrailingClosureOverload
 /// Runs an entry point's body. A failure becomes its code, and this thread's message.
 @inline(__always)
 func reporting<Result: SignedInteger>(_ body: () throws -> Result) -> Result {
     do { return try body() } catch { return Result(report(error)) }
 }
 
-// swift-format-ignore: AmbiguousTrailingClosureOverload
 /// For a body with no result: success is 0.
 @inline(__always)
 func reporting(_ body: () throws -> Void) -> Int32 {

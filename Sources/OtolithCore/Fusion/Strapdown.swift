@@ -71,7 +71,6 @@ struct Strapdown {
         if step > Self.coningStep { angle += (previous * (step * step * (1.0 / 12))).cross(rate) }
         attitude = attitude.composed(with: Self.rotation(by: angle))
         self.rate = rate
-        self.rate = rate
         block.turn += Lanes(gyro, 1) * step
         block.turnSquare += gyro.squared * step
         block.gyroCount &+= 1

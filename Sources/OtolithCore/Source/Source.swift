@@ -44,7 +44,8 @@ package protocol SourceSink: AnyObject, Sendable {
 package protocol Source: AnyObject, Sendable {
     /// Throws what the user can mend; later trouble goes to `sink`.
     func start(into sink: any SourceSink) throws(OtolithError)
-    /// Returns promptly from every state. Afterwards the source's threads are gone.
+    /// Returns promptly from every state. Nothing reaches the sink afterwards, even from a
+    /// thread that had to be left behind in a hung driver.
     func stop()
 }
 

@@ -98,14 +98,14 @@ class Fusion:
 
     def update(
         self,
-        t: float,
+        time: float,
         accel: Iterable[float] | None,
         gyro: Iterable[float] | None = None,
         mag: Iterable[float] | None = None,
     ) -> Motion:
         """Takes one sample, in seconds, m/s², rad/s and µT. None means no new reading."""
         readings = map(_native.reading, (accel, gyro, mag), ("accel", "gyro", "mag"))
-        _update(self._state, _native.nanoseconds(t), *readings)
+        _update(self._state, _native.nanoseconds(time), *readings)
         return self.motion
 
     def update_many(
