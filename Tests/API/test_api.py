@@ -1,0 +1,59 @@
+"""Holds the public surface to the stored lists, and the library to its limits."""
+
+import ctypes
+import re
+import subprocess
+
+import pytest
+import surface
+
+import c_header
+
+
+@pytest.mark.parametrize("name", surface.SURFACES)
+def test_the_surface_is_as_promised(name):
+    if name == "c" and ctypes.sizeof(ctypes.c_void_p) != 8:
+        pytest.skip("the stored layouts are those of 64-bit machines")
+    promised = set((surface.HERE / f"{name}.txt").read_text().splitlines())
+    actual = set(surface.SURFACES[name]())
+    assert sorted(promised - actual) == [], "a promise is broken"
+    assert sorted(actual - promised) == [], "if these are meant to be public, run scripts/api"
+
+
+def test_exactly_the_headers_functions_are_exported_with_versions():
+    symbols = [re.fullmatch(r"(\w+)@@OTOLITH_[\d.]+", s) for s in surface.exported_symbols()]
+    assert all(symbols)
+    assert {symbol[1] for symbol in symbols} == {function.name for function in c_header.FUNCTIONS}
+
+
+@pytest.mark.parametrize("compiler", ["cc -xc -std=c99", "c++ -xc++ -std=c++11"])
+def test_the_header_is_strict_and_links(compiler, prefix, tmp_path):
+    source = "#include <otolith.h>\nint main(void) { return !otolith_version(); }\n"
+    strict = ["-pedantic-errors", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror"]
+    paths = [f"-I{prefix}/include", f"-L{prefix}/lib", "-lotolith", "-o", tmp_path / "host"]
+    assert (
+        subprocess.run(
+            [*compiler.split(), *strict, "-", *paths], input=source, text=True
+        ).returncode
+        == 0
+    )
+
+
+def test_the_library_is_small_and_needs_only_the_c_and_cpp_runtimes(prefix):
+    library = prefix / "lib/libotolith.so"
+    assert library.stat().st_size <= 8_000_000
+    dynamic = surface.output("readelf", "--dynamic", library)
+    needed = set(re.findall(r"NEEDED.*\[(ld-linux|[\w+]+)", dynamic))
+    assert {"libc"} <= needed <= {"libc", "libm", "libstdc++", "libgcc_s", "ld-linux"}
+    assert "[libotolith.so.1]" in dynamic
+    assert "PATH" not in dynamic
+
+
+def test_the_modules_are_those_of_the_architecture(root):
+    table = re.findall(r"^\| `(\w+)` \|(.*?)\|", (root / "docs/architecture.md").read_text(), re.M)
+    allowed = {module: set(re.findall(r"`(\w+)`", imports)) for module, imports in table}
+    assert set(allowed) == {folder.name for folder in (root / "Sources").iterdir()}
+    for module, imports in allowed.items():
+        sources = "".join(path.read_text() for path in root.glob(f"Sources/{module}/**/*.swift"))
+        used = set(re.findall(r"\bimport (?:\w+ )?(Otolith\w*)", sources))
+        assert used <= imports | (allowed["Otolith"] if "Otolith" in imports else set()), module
