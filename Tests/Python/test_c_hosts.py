@@ -1,6 +1,7 @@
 """Real C programs against the installed release library."""
 
 import functools
+import subprocess
 
 import pytest
 
@@ -28,3 +29,11 @@ def test_random_calls_of_every_function(build_c, threads, tmp_path):
     program = build_c("Tests/Fuzz/calls.c", f"-I{tmp_path}")
     for seed in range(3):
         run_scenario(program, f"{seed} {threads} 5000", tmp_path)
+
+
+def test_a_host_with_its_own_swift_runtime(root, prefix, tmp_path):
+    header = ["-import-objc-header", prefix / "include/otolith.h"]
+    library = [f"-L{prefix}/lib", "-lotolith", "-Xlinker", f"-rpath={prefix}/lib"]
+    command = ["swiftc", root / "Tests/C/swift_host.swift", "-o", tmp_path / "host"]
+    subprocess.run([*command, "-warnings-as-errors", *header, *library], check=True)
+    run_scenario(tmp_path / "host", "", tmp_path)

@@ -29,7 +29,7 @@ package struct MotionArrays {
 
     package init() {}
 
-    @inline(__always) fileprivate func store(_ motion: Motion, at index: Int) {
+    @inline(always) func store(_ motion: Motion, at index: Int) {
         @inline(__always) func store(_ v: Vector3, in array: UnsafeMutablePointer<Double>?) {
             guard let row = array?.advanced(by: 3 &* index) else { return }
             (row[0], row[1], row[2]) = (v.x, v.y, v.z)
@@ -49,16 +49,6 @@ package struct MotionArrays {
 }
 
 extension Fusion {
-    package mutating func update(_ samples: SampleArrays, into motions: MotionArrays) {
-        for index in 0..<samples.count {
-            let row = 3 &* index
-            update(
-                time: samples.times[index], accel: samples.accel?.advanced(by: row),
-                gyro: samples.gyro?.advanced(by: row), mag: samples.mag?.advanced(by: row))
-            motions.store(motion, at: index)
-        }
-    }
-
     package func smooth(_ samples: SampleArrays, into motions: MotionArrays) {
         smooth(count: samples.count, sample: { samples[$0] }, take: { motions.store($1, at: $0) })
     }

@@ -72,8 +72,11 @@ public struct Fusion: Sendable {
     }
 
     /// The estimate after the latest sample.
-    public var motion: Motion {
-        @inline(__always) get {
+    public var motion: Motion { currentMotion }
+
+    /// A public getter cannot be forced inline.
+    var currentMotion: Motion {
+        @inline(always) get {
             let hasAccel = accelerometer.isHeard(at: time)
             let hasGyro = gyroscope.isHeard(at: time) && !isFrozen
             var flags = summary.flags
@@ -87,6 +90,7 @@ public struct Fusion: Sendable {
             if let clipTime, (time &- clipTime).magnitude <= Channel.patience {
                 flags.insert(.clipped)
             }
+            let gravity = self.gravity
             return Motion(
                 time: time, gravity: gravity,
                 userAcceleration: hasAccel ? accel * (-1 / standardGravity) - gravity : .zero,

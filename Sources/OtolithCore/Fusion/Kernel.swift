@@ -17,6 +17,19 @@ extension Fusion {
             }
         }
     }
+
+    /// `update` for each row, with the motion after it.
+    package mutating func update(_ samples: SampleArrays, into motions: MotionArrays) {
+        withUnsafeMutablePointer(to: &self) { fusion in
+            withUnsafePointer(to: (samples, motions)) {
+                if otolith_kernel_is_wide() {
+                    otolith_kernel_rows_wide(fusion, $0)
+                } else {
+                    rowsKernel(fusion, $0)
+                }
+            }
+        }
+    }
 }
 
 @inline(never) private func samplePortably(
@@ -37,6 +50,19 @@ func sampleKernel(
 ) {
     let filter = fusion.assumingMemoryBound(to: Fusion.self)
     if filter.pointee.integrate(time: time, accel: accel, gyro: gyro, mag: mag) { takeStep(fusion) }
+}
+
+@c(otolith_kernel_rows) @inline(__always)
+func rowsKernel(_ fusion: UnsafeMutableRawPointer, _ arrays: UnsafeRawPointer) {
+    let filter = fusion.assumingMemoryBound(to: Fusion.self)
+    let (samples, motions) = arrays.load(as: (SampleArrays, MotionArrays).self)
+    for index in 0..<samples.count {
+        let row = 3 &* index
+        sampleKernel(
+            fusion, samples.times[index], samples.accel?.advanced(by: row),
+            samples.gyro?.advanced(by: row), samples.mag?.advanced(by: row))
+        motions.store(filter.pointee.currentMotion, at: index)
+    }
 }
 
 @c(otolith_kernel_step) @inline(__always)

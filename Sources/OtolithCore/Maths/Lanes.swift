@@ -63,11 +63,11 @@ extension SIMD4<Double> {
         Vector3(2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y))
     }
 
-    /// The quaternion product.
+    /// The quaternion product. The signs go with `b`, so that a running attitude waits less.
     @inline(__always) func composed(with b: Lanes) -> Lanes {
-        let byX = Lanes(w, z, y, x) * Lanes(1, 1, -1, -1) * b.x
-        let byY = Lanes(z, w, x, y) * Lanes(-1, 1, 1, -1) * b.y
-        let byZ = Lanes(y, x, w, z) * Lanes(1, -1, 1, -1) * b.z
+        let byX = Lanes(w, z, y, x) * (Lanes(1, 1, -1, -1) * b.x)
+        let byY = Lanes(z, w, x, y) * (Lanes(-1, 1, 1, -1) * b.y)
+        let byZ = Lanes(y, x, w, z) * (Lanes(1, -1, 1, -1) * b.z)
         return (self * b.w + byX) + (byY + byZ)
     }
 }

@@ -1,5 +1,5 @@
 /*
- * Compiles the filter's two hot functions a second time, for AVX2. They are written in Swift, in
+ * Compiles the filter's hot functions a second time, for AVX2. They are written in Swift, in
  * Kernel.swift; a wrapper that is called from that file inlines them under its own instruction
  * set. Fused multiply-add is left out, so that both versions give the same bits.
  */
@@ -27,6 +27,7 @@ extern bool otolith_kernel_has_avx2;
 
 void otolith_kernel_sample(void *fusion, int64_t time, const double *accel, const double *gyro,
                            const double *mag);
+void otolith_kernel_rows(void *fusion, const void *arrays);
 void otolith_kernel_step(void *fusion);
 
 #pragma GCC visibility pop
@@ -43,6 +44,10 @@ OTOLITH_WIDE static inline void otolith_kernel_sample_wide(void *fusion, int64_t
                                                            const double *accel, const double *gyro,
                                                            const double *mag) {
     otolith_kernel_sample(fusion, time, accel, gyro, mag);
+}
+
+OTOLITH_WIDE static inline void otolith_kernel_rows_wide(void *fusion, const void *arrays) {
+    otolith_kernel_rows(fusion, arrays);
 }
 
 OTOLITH_WIDE static inline void otolith_kernel_step_wide(void *fusion) {

@@ -48,7 +48,7 @@ def times(
         seconds = numbers(t, "t")
         with np.errstate(invalid="ignore", over="ignore"):
             scaled = np.atleast_1d(seconds * 1e9)
-            nanoseconds = np.rint(scaled, out=scaled).astype(np.int64)
+            nanoseconds = np.rint(scaled, out=np.empty(scaled.shape, np.int64), casting="unsafe")
     if seconds.ndim != 1:
         raise InvalidError(f"t has the shape {seconds.shape}. Give one time for each row.")
     if not len(seconds) or (seconds.min() > -_LATEST and seconds.max() < _LATEST):
