@@ -42,11 +42,14 @@ final class LevelTests: XCTestCase {
     }
 
     func testClippedVibrationStaysLevel() {
-        disturb(
-            { direction, time in
-                let v = Vector3.faceUp + direction * (2.5 * wave(23, at: time))
-                return Vector3(max(-2, min(v.x, 2)), max(-2, min(v.y, 2)), max(-2, min(v.z, 2)))
-            }, check: staysLevel)
+        for gyro in [Vector3.zero, nil] {
+            disturb(
+                gyro: gyro, for: 20,
+                { direction, time in
+                    let v = Vector3.faceUp + direction * (2.5 * wave(23, at: time))
+                    return Vector3(max(-2, min(v.x, 2)), max(-2, min(v.y, 2)), max(-2, min(v.z, 2)))
+                }, check: staysLevel)
+        }
     }
 
     func testGyroscopeBiasStaysLevel() {

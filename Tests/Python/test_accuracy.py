@@ -11,11 +11,12 @@ MISSED = "BROAD inclination, smoothed"
 
 
 @pytest.fixture(scope="module")
-def rows(root, shared):
+def rows(root, shared, pytestconfig):
     scorer = [sys.executable, root / "Tests/Benchmarks/fusion/score.py"]
     command = [*scorer, "--data", shared / "accuracy/data", "accuracy", "faults", "honesty"]
     result = subprocess.run(command, capture_output=True, text=True)
-    print(result.stdout, result.stderr, file=sys.__stdout__)
+    with pytestconfig.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
+        print("", result.stdout + result.stderr, sep="\n")
     return [row for row in result.stdout.splitlines() if row.endswith(("ok", "MISSED"))]
 
 
