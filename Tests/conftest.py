@@ -1,5 +1,6 @@
 """Fixtures for every Python test. They run against the installed files of scripts/build."""
 
+import functools
 import os
 import subprocess
 from pathlib import Path
@@ -50,6 +51,7 @@ def cli():
 def build_c(tmp_path_factory):
     """Builds a C file, given from the root, against the installed library; returns the program."""
 
+    @functools.cache
     def build(source, *flags):
         program = tmp_path_factory.mktemp("c") / Path(source).stem
         strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O1", "-g"]

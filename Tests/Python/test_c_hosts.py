@@ -1,6 +1,5 @@
 """Real C programs against the installed release library."""
 
-import functools
 import subprocess
 
 import pytest
@@ -9,14 +8,9 @@ import c_calls
 from scenarios import SCENARIOS, run_scenario
 
 
-@pytest.fixture(scope="module")
-def built(build_c):
-    return functools.cache(build_c)
-
-
 @pytest.mark.parametrize(("program", "name"), SCENARIOS, ids=[name for _, name in SCENARIOS])
-def test_scenario(built, program, name, tmp_path):
-    run_scenario(built(program), name, tmp_path)
+def test_scenario(build_c, program, name, tmp_path):
+    run_scenario(build_c(program), name, tmp_path)
 
 
 def test_dlclose_while_running(build_c, prefix, tmp_path):

@@ -1,6 +1,5 @@
 """Streams from real C programs, against the installed release library."""
 
-import functools
 import re
 from pathlib import Path
 
@@ -15,11 +14,6 @@ SCENARIOS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def built(build_c):
-    return functools.cache(build_c)
-
-
 @pytest.mark.parametrize(("program", "name"), SCENARIOS, ids=[name for _, name in SCENARIOS])
-def test_scenario(built, program, name, tmp_path):
-    run_scenario(built(program), name, tmp_path)
+def test_scenario(build_c, program, name, tmp_path):
+    run_scenario(build_c(program), name, tmp_path)
