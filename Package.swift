@@ -1,4 +1,4 @@
-// swift-tools-version: 6.0
+// swift-tools-version: 6.3
 import PackageDescription
 
 // Each target names every module that it sees, even through another: an incremental build looks
@@ -48,6 +48,6 @@ let package = Package(
         .testTarget(name: "OtolithCoreTests", dependencies: ["OtolithCore"]),
         .testTarget(name: "OtolithIIOTests", dependencies: system + ["OtolithIIO"]),
         .testTarget(name: "OtolithLogsTests", dependencies: system + ["OtolithLogs"]),
-        .testTarget(name: "OtolithTests", dependencies: library),
+        .testTarget(name: "OtolithTests", dependencies: library + ["OtolithStreamsAsync"]),
     ]
 )

@@ -32,7 +32,7 @@ enum {
     /** There is no such sensor, file or library. */
     OTOLITH_ERROR_NOT_FOUND = -3,
     /** The sensor or file may not be opened. */
-    OTOLITH_ERROR_PERMISSION = -4,
+    OTOLITH_ERROR_ACCESS = -4,
     /** The system or the device failed. */
     OTOLITH_ERROR_IO = -5,
     /** A file's content, or a set of readings, cannot be used as it is. */
@@ -47,8 +47,7 @@ const char *otolith_version(void);
 
 /**
  * The word for an OTOLITH_STATUS_*, FRONTAL, LATERAL, POSITION, LEVEL, ORIENTATION, POSTURE or
- * MOTION_STATE constant, such as "not-vertical"; "invalid" for any other number. The string is
- * static.
+ * MOTION constant, such as "not-vertical"; "invalid" for any other number. The string is static.
  */
 const char *otolith_name(int value);
 
@@ -57,30 +56,30 @@ typedef void (*otolith_release)(void *user_data);
 
 /* Fusion: gravity and attitude from samples. */
 
-/** Bits of otolith_motion.flags. */
+/** Bits of otolith_device_motion.flags. */
 enum {
     /** The tilt is still settling, after the start or a fault. */
-    OTOLITH_MOTION_CONVERGING = 1 << 0,
+    OTOLITH_FLAG_CONVERGING = 1 << 0,
     /** The device has been still for a second or more. */
-    OTOLITH_MOTION_AT_REST = 1 << 1,
+    OTOLITH_FLAG_AT_REST = 1 << 1,
     /** The magnetic field is not the earth's alone, so the heading leans on the gyroscope. */
-    OTOLITH_MOTION_FIELD_DISTURBED = 1 << 2,
+    OTOLITH_FLAG_FIELD_DISTURBED = 1 << 2,
     /** A sensor has lately read at the end of its range. */
-    OTOLITH_MOTION_CLIPPED = 1 << 3,
+    OTOLITH_FLAG_CLIPPED = 1 << 3,
     /** Usable accelerometer readings are arriving. Without them the tilt is not to be trusted. */
-    OTOLITH_MOTION_HAS_ACCEL = 1 << 4,
+    OTOLITH_FLAG_HAS_ACCEL = 1 << 4,
     /** Usable gyroscope readings are arriving. */
-    OTOLITH_MOTION_HAS_GYRO = 1 << 5,
+    OTOLITH_FLAG_HAS_GYRO = 1 << 5,
     /** Usable magnetometer readings are arriving, so the heading counts from magnetic north. */
-    OTOLITH_MOTION_HAS_MAG = 1 << 6
+    OTOLITH_FLAG_HAS_MAG = 1 << 6
 };
 
 /**
  * What the filter makes of the device's movement at one instant. Every number is finite.
  * Vectors are x, y, z in device axes: to the right, to the top, and out of the screen or board.
  */
-typedef struct otolith_motion {
-    /** sizeof(otolith_motion). Set it before passing your own struct to be filled. */
+typedef struct otolith_device_motion {
+    /** sizeof(otolith_device_motion). Set it before passing your own struct to be filled. */
     size_t size;
     /** The time of the latest sample, in nanoseconds. */
     int64_t time;
@@ -101,9 +100,9 @@ typedef struct otolith_motion {
     double heading;
     /** The filter's own estimate of the RMS error of gravity, in degrees; 180 if it is unknown. */
     double tilt_error;
-    /** OTOLITH_MOTION_* bits. */
+    /** OTOLITH_FLAG_* bits. */
     uint32_t flags;
-} otolith_motion;
+} otolith_device_motion;
 
 /**
  * The filter alone, with no monitor and no thread. It is a plain value of 8 KB that owns nothing:
@@ -130,14 +129,14 @@ int otolith_fusion_update(otolith_fusion *fusion, int64_t time, const double *ac
                           const double *gyro, const double *mag);
 
 /** The estimate after the latest sample. Set motion->size first. */
-int otolith_fusion_get_motion(const otolith_fusion *fusion, otolith_motion *motion);
+int otolith_fusion_get_device_motion(const otolith_fusion *fusion, otolith_device_motion *motion);
 
 /**
- * The caller's arrays for the fields of otolith_motion, with one row for each sample. NULL leaves
- * a field out, and saves its cost.
+ * The caller's arrays for the fields of otolith_device_motion, with one row for each sample. NULL
+ * leaves a field out, and saves its cost.
  */
-typedef struct otolith_motions {
-    /** sizeof(otolith_motions). */
+typedef struct otolith_device_motions {
+    /** sizeof(otolith_device_motions). */
     size_t size;
     /** Three numbers a row. */
     double *gravity, *user_acceleration;
@@ -148,7 +147,7 @@ typedef struct otolith_motions {
     /** One number a row. */
     double *heading, *tilt_error;
     uint32_t *flags;
-} otolith_motions;
+} otolith_device_motions;
 
 /**
  * Takes `count` samples as otolith_fusion_update does, and writes the motion after each. A
@@ -156,7 +155,7 @@ typedef struct otolith_motions {
  */
 int otolith_fusion_update_many(otolith_fusion *fusion, size_t count, const int64_t *times,
                                const double *accel, const double *gyro, const double *mag,
-                               const otolith_motions *motions);
+                               const otolith_device_motions *motions);
 
 /**
  * Like otolith_fusion_update_many, but estimates each motion from the whole recording. Of `fusion`
@@ -164,7 +163,7 @@ int otolith_fusion_update_many(otolith_fusion *fusion, size_t count, const int64
  */
 int otolith_fusion_smooth(const otolith_fusion *fusion, size_t count, const int64_t *times,
                           const double *accel, const double *gyro, const double *mag,
-                          const otolith_motions *motions);
+                          const otolith_device_motions *motions);
 
 /** The earth's axes, in the order x, y, z. Every attitude that Otolith gives is east-north-up. */
 enum { OTOLITH_FRAME_ENU, OTOLITH_FRAME_NED, OTOLITH_FRAME_NWU };
@@ -261,12 +260,12 @@ enum {
 };
 
 enum {
-    OTOLITH_MOTION_STATE_UNKNOWN = 0x800,
-    OTOLITH_MOTION_STATE_STILL,
-    OTOLITH_MOTION_STATE_MOVING,
-    OTOLITH_MOTION_STATE_SHAKE,
-    OTOLITH_MOTION_STATE_FREE_FALL,
-    OTOLITH_MOTION_STATE_IMPACT
+    OTOLITH_MOTION_UNKNOWN = 0x800,
+    OTOLITH_MOTION_STILL,
+    OTOLITH_MOTION_MOVING,
+    OTOLITH_MOTION_SHAKE,
+    OTOLITH_MOTION_FREE_FALL,
+    OTOLITH_MOTION_IMPACT
 };
 
 /**
@@ -290,7 +289,7 @@ typedef struct otolith_state {
     int32_t orientation;
     /** The hinge: OTOLITH_POSTURE_*. */
     int32_t posture;
-    /** OTOLITH_MOTION_STATE_*. */
+    /** OTOLITH_MOTION_*. */
     int32_t motion;
     /** Degrees from the reference pose; NaN while the level is unknown. */
     double level_angle;
@@ -336,7 +335,7 @@ typedef struct otolith_event {
     /** The whole state just after the event. Never NULL. */
     const otolith_state *state;
     /** Gravity and attitude at the event. Never NULL. */
-    const otolith_motion *device_motion;
+    const otolith_device_motion *device_motion;
 } otolith_event;
 
 /**
@@ -418,13 +417,14 @@ int otolith_monitor_dispatch(otolith_monitor *monitor);
 int otolith_monitor_get_state(otolith_monitor *monitor, otolith_state *state);
 
 /** Fills in the present gravity and attitude. Inside a callback, those of the callback's event. */
-int otolith_monitor_get_device_motion(otolith_monitor *monitor, otolith_motion *motion);
+int otolith_monitor_get_device_motion(otolith_monitor *monitor, otolith_device_motion *motion);
 
 /**
  * Writes the present sentence for one kind of event, such as OTOLITH_EVENT_TILT, into `size`
- * bytes at `text`. Like snprintf, it returns the length of the whole sentence.
+ * bytes at `buffer`. Like snprintf, it returns the whole length, and `buffer` may be NULL if `size`
+ * is 0. The sentence for OTOLITH_EVENT_STATUS says which sensor is read, or what went wrong.
  */
-int otolith_monitor_get_text(otolith_monitor *monitor, uint32_t kind, char *text, size_t size);
+int otolith_monitor_get_text(otolith_monitor *monitor, uint32_t kind, char *buffer, size_t size);
 
 /**
  * Hands a sample to a running monitor whose source is "push". `time` is on any clock that does
@@ -504,7 +504,7 @@ int otolith_stream_from_subject(otolith_subject *subject, otolith_stream **strea
  *   "level"         OTOLITH_LEVEL_*, degrees
  *   "orientation"   OTOLITH_ORIENTATION_*
  *   "hinge"         OTOLITH_POSTURE_*, degrees
- *   "motion"        OTOLITH_MOTION_STATE_*, an impact's peak in g
+ *   "motion"        OTOLITH_MOTION_*, an impact's peak in g
  *
  * A state gives a value at each change, and its detector runs while there is a subscription. The
  * stream finishes when the source ends or the monitor is destroyed, and fails if the source does.

@@ -21,7 +21,7 @@ extension Monitor {
         public var level = Level.Settings()
         public var orientation = Orientation.Settings()
         public var hinge = Hinge.Settings()
-        public var motion = MotionState.Settings()
+        public var motion = Motion.Settings()
         public var sensor = SensorSettings()
         public var log = LogSettings()
 
@@ -37,7 +37,7 @@ extension Monitor.Configuration {
         Level.Settings.all.map { $0.within(\.level) },
         Orientation.Settings.all.map { $0.within(\.orientation) },
         Hinge.Settings.all.map { $0.within(\.hinge) },
-        MotionState.Settings.all.map { $0.within(\.motion) },
+        Motion.Settings.all.map { $0.within(\.motion) },
         SensorSettings.all.map { $0.within(\.sensor) },
         LogSettings.all.map { $0.within(\.log) },
     ].flatMap { $0 }

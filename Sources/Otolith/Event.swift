@@ -16,24 +16,24 @@ extension Monitor {
             ["stopped", "starting", "running", "stalled", "ended", "failed"][Int(rawValue)]
         }
 
-        var isFinal: Bool { self == .ended || self == .failed }
+        package var isFinal: Bool { self == .ended || self == .failed }
     }
 
     /// Everything that the monitor knows at one instant.
     public struct State: Hashable, Sendable {
         public internal(set) var status = Status.stopped
-        /// Explains the status: which sensor is read, or what went wrong and what to do.
-        public internal(set) var message = "The monitor is stopped"
+        package internal(set) var message = "The monitor is stopped"
         /// Why the source or the recording failed.
         public internal(set) var error: OtolithError?
-        public internal(set) var deviceMotion = Motion.unknown
+        public internal(set) var deviceMotion = DeviceMotion.unknown
         public internal(set) var tilt = Tilt.unknown
         public internal(set) var level = Level.unknown
         public internal(set) var orientation = Orientation.unknown
         public internal(set) var hinge = Hinge.unknown
-        public internal(set) var motion = MotionState.unknown
+        public internal(set) var motion = Motion.unknown
 
-        /// A sentence for display about one part of the state.
+        /// A sentence for display about one part of the state. That of `status` says which sensor
+        /// is read, or what went wrong and what to do.
         public func text(of kind: Event.Kind) -> String {
             switch kind {
             case .overflow: "State changes were lost, because the program took too long over them"

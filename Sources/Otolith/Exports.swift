@@ -1,6 +1,7 @@
 @_exported import OtolithCore
 @_exported import OtolithStreams
 
+@_exported import struct OtolithIIO.SensorInfo
 @_exported import struct OtolithIIO.SensorSettings
 @_exported import struct OtolithLogs.LogSettings
 

@@ -1,4 +1,3 @@
-import OtolithShims
 import OtolithSystem
 
 /// Reads a source, fuses it, runs the detectors, and calls back when a state changes.
@@ -7,20 +6,22 @@ import OtolithSystem
 /// or inside `dispatch` once `descriptor` has been asked for. A monitor stops when it is released.
 public final class Monitor: @unchecked Sendable {
     @Reported(.status, \.status) public var status: Status
-    @Reported(.deviceMotion, \.deviceMotion) public var deviceMotion: Motion
+    @Reported(.deviceMotion, \.deviceMotion) public var deviceMotion: DeviceMotion
     @Reported(.tilt, \.tilt) public var tilt: Tilt
     @Reported(.level, \.level) public var level: Level
     @Reported(.orientation, \.orientation) public var orientation: Orientation
     @Reported(.hinge, \.hinge) public var hinge: Hinge
-    @Reported(.motion, \.motion) public var motion: MotionState
+    @Reported(.motion, \.motion) public var motion: Motion
 
     public let handlerStore = HandlerStore()
 
     let detected: Event.Kind
-    private let delivery = Delivery()
+    let delivery = Delivery()
+    /// Gives the state after each stop, for which there is no event, and finishes at the release.
+    let stops = PassthroughSubject<State, Never>()
     private let source: Source
     private var configuration: Configuration
-    private let process = otolith_shim_process_generation()
+    private let birthplace = Birthplace()
     /// Held while a run starts or stops, and never while waiting for a callback.
     private let control = Lock()
     /// Guards `run` and `idle`.
@@ -43,8 +44,8 @@ public final class Monitor: @unchecked Sendable {
     /// The present state. Inside a callback it is the state of that callback's event, even where a
     /// replay has run ahead.
     public var state: State {
-        guard !isInherited else {
-            return State(status: .failed, message: Self.forked.message, error: Self.forked)
+        do { try requireOwnProcess() } catch {
+            return State(status: .failed, message: error.message, error: error)
         }
         if let state = delivery.stateInCallback { return state }
         let (run, idle) = lock.withLock { (self.run, self.idle) }
@@ -54,7 +55,7 @@ public final class Monitor: @unchecked Sendable {
     /// Opens the source and begins. After a stop or the source's end, it begins afresh.
     public func start() throws(OtolithError) {
         try requireOwnProcess()
-        if lock.withLock({ run })?.intake.state.status.isFinal == true { stop() }
+        if lock.withLock({ run })?.intake.state.status.isFinal == true { halt() }
         try control.withLock { () throws(OtolithError) in
             // The first callback may use the monitor before `Run.init` has returned.
             try lock.withLock { () throws(OtolithError) in
@@ -67,36 +68,29 @@ public final class Monitor: @unchecked Sendable {
     }
 
     /// Closes the source and drops pending events; no callback follows. It waits for a running
-    /// callback, unless it is called inside one. A failed recording is left in `state.error`.
-    public func stop() {
-        guard !isInherited else { return }
-        let stopped: Run? = control.withLock {
-            guard let run = lock.withLock({ run }) else { return nil }
-            let last = run.stopSource()
-            if !run.isReplay { configuration.level.reference = last.level.reference }
-            lock.withLock { (self.run, idle.error) = (nil, last.error) }
-            return run
-        }
-        stopped?.stopCourier()
-        delivery.awaitRunningCallback()
+    /// callback, unless it is called inside one. It always stops, but throws if the source or the
+    /// recording had failed.
+    public func stop() throws(OtolithError) {
+        try requireOwnProcess()
+        halt()
+        if let error = state.error { throw error }
     }
 
     /// Waits until the monitor is stopped or its source's end has been delivered, and throws if
-    /// the source or the recording failed. Returns false if `timeout` seconds pass first.
+    /// the source or the recording failed. Returns false if `timeout` passes first.
     @discardableResult
-    public func wait(timeout: Double = .infinity) throws(OtolithError) -> Bool {
+    public func wait(timeout: Duration? = nil) throws(OtolithError) -> Bool {
         try requireOwnProcess()
-        guard timeout >= 0 else {
-            throw OtolithError(
-                .invalid, "The timeout must be zero or more seconds, not \(timeout).")
-        }
         guard !Delivery.isInsideCallback && !delivery.hostDispatches else {
             throw OtolithError(
                 .state,
                 "Waiting here would keep the events from being delivered. Watch for the status "
                     + "ended in a callback instead.")
         }
-        let deadline = timeout > 1e9 ? nil : nanoseconds(timeout).map { monotonicNow() + $0 }
+        let span = timeout.map { min(max($0, .zero), .seconds(1_000_000_000)).components }
+        let deadline = span.map {
+            monotonicNow() + $0.seconds * 1_000_000_000 + $0.attoseconds / 1_000_000_000
+        }
         return try delivery.waitForEnd(until: deadline)
     }
 
@@ -159,23 +153,36 @@ public final class Monitor: @unchecked Sendable {
 
     /// Stops, and lets go of every handler.
     package func close() {
-        guard !isInherited else {
+        guard birthplace.isThisProcess else {
             // Threads that exist only in the parent may hold its locks, so it is never taken apart.
-            _ = Unmanaged.passRetained((delivery, control, lock, handlerStore, run) as AnyObject)
+            _ = Unmanaged.passRetained(
+                (delivery, control, lock, handlerStore, stops, run) as AnyObject)
             return
         }
-        stop()
+        halt()
+        stops.send(completion: .finished)
         delivery.unsubscribe(nil)
     }
 
-    package func requireOwnProcess() throws(OtolithError) {
-        if isInherited { throw Self.forked }
+    package func requireOwnProcess() throws(OtolithError) { try birthplace.require("monitor") }
+
+    /// Stops, and leaves any failure in the state.
+    package func halt() {
+        let stopped: Run? = control.withLock {
+            guard let run = lock.withLock({ run }) else { return nil }
+            let last = run.stopSource()
+            if !run.isReplay { configuration.level.reference = last.level.reference }
+            lock.withLock {
+                (self.run, idle.error, idle.level.reference) = (
+                    nil, last.error, last.level.reference
+                )
+            }
+            return run
+        }
+        stopped?.stopCourier()
+        delivery.awaitRunningCallback()
+        if stopped != nil { stops.send(state) }
     }
-
-    private var isInherited: Bool { process != otolith_shim_process_generation() }
-
-    private static let forked = OtolithError(
-        .state, "This monitor belongs to the process before the fork. Make a new one in the child.")
 
     private func intake() throws(OtolithError) -> Intake {
         try requireOwnProcess()

@@ -4,8 +4,9 @@ import OtolithSystem
 /// present value and then each change.
 ///
 /// Unlike `@Published`, it is already current when subscribers are called, and subscribing is what
-/// runs its detector. The publisher finishes when the monitor is released.
-@propertyWrapper public struct Reported<Value> {
+/// runs its detector. A stop is a change too, told inside `stop`. The publisher finishes when the
+/// monitor is released.
+@propertyWrapper public struct Reported<Value: Equatable> {
     private let kind: Event.Kind
     private let field: KeyPath<Monitor.State, Value>
 
@@ -37,9 +38,10 @@ import OtolithSystem
             let subject = CurrentValueSubject<Value, Never>(Monitor.State()[keyPath: field])
             let lock = Lock()
             var hasEvent = false
-            let feed = monitor?.feed(subject, from: kind) { event in
+            let feed = monitor?.feed(subject, from: kind) { state, isStop in
                 lock.withLock { hasEvent = true }
-                return event.state[keyPath: field]
+                let value = state[keyPath: field]
+                return isStop && value == subject.value ? nil : value
             }
             // Read after subscribing, so that no change falls between the two.
             if let state = monitor?.state {
@@ -53,28 +55,28 @@ import OtolithSystem
 }
 
 extension Monitor: ObservableObject {
-    /// The events of these kinds, whose detectors run while there is a subscriber. It finishes when
-    /// the monitor is released.
-    public func events(_ kinds: Event.Kind) -> AnyPublisher<Event, Never> {
-        Deferred { [weak self] in
-            let subject = PassthroughSubject<Event, Never>()
-            let feed = self?.feed(subject, from: kinds) { $0 }
+    /// Fires for each change of the status, and of what `Configuration.detect` names.
+    public var objectWillChange: AnyPublisher<Void, Never> {
+        Deferred { [weak self, detected] in
+            let subject = PassthroughSubject<Void, Never>()
+            let feed = self?.feed(subject, from: detected.union(.status)) { _, _ in () }
             if feed == nil { subject.send(completion: .finished) }
             return subject.handleEvents(receiveCancel: { feed?.cancel() })
         }.eraseToAnyPublisher()
     }
 
-    /// Fires for each change of the status, and of what `Configuration.detect` names.
-    public var objectWillChange: AnyPublisher<Void, Never> {
-        events(detected.union(.status)).map { _ in }.eraseToAnyPublisher()
-    }
-
+    /// Sends what `value` makes of the state after each event and each stop, until the release.
     fileprivate func feed<Target: Subject>(
-        _ subject: Target, from kinds: Event.Kind, _ value: @escaping (Event) -> Target.Output
+        _ subject: Target, from kinds: Event.Kind,
+        _ value: @escaping (State, _ isStop: Bool) -> Target.Output?
     ) -> AnyCancellable {
-        let ending = AnyCancellable { subject.send(completion: .finished) }
+        let onStop = stops.sink { _ in
+            subject.send(completion: .finished)
+        } receiveValue: {
+            value($0, true).map(subject.send)
+        }
         return subscription(to: kinds) { event in
-            withExtendedLifetime(ending) { subject.send(value(event)) }
+            withExtendedLifetime(onStop) { _ = value(event.state, false).map(subject.send) }
         }
     }
 

@@ -19,7 +19,7 @@ struct Arguments {
             }
             let parts = word.drop { $0 == "-" }
                 .split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false)
-            let name = String(parts[0])
+            let name = String(parts[0].map { "._".contains($0) ? "-" : $0 })
             let own = command.options.first { $0.name == name }
             let setting = try? Monitor.Configuration.setting(named: name)
             guard own != nil || setting != nil else {
@@ -36,7 +36,9 @@ struct Arguments {
                 throw OtolithError(.invalid, "\(word) needs a value after it.")
             }
             try setting?.write(&configuration, value)
-            options[name] = isSwitch && value == "false" ? nil : value
+            var isOn = true
+            if isSwitch { try Setting<Bool>.flag("--" + name, "", \.self).write(&isOn, value) }
+            options[name] = isOn ? value : nil
         }
     }
 

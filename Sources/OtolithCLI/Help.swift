@@ -45,7 +45,7 @@ enum Help {
 
     private static func table(_ rows: [(String, String)]) -> String {
         let width = rows.map(\.0.count).max() ?? 0
-        return rows.map { "  " + $0 + String(repeating: " ", count: width + 2 - $0.count) + $1 }
+        return rows.map { "  " + $0.column(width + 2) + $1 }
             .joined(separator: "\n")
     }
 }

@@ -25,14 +25,14 @@ enum Session {
             isOver = isOver || event.elapsed > limit ?? .max
             guard !isOver else { return }
             if event.kind == .status || kinds.contains(event.kind) { handle(event) }
-            isOver = [.ended, .failed].contains(event.state.status) && event.kind == .status
+            isOver = event.state.status.isFinal && event.kind == .status
         }
         var sources = try [monitor.descriptor(), catchSignals()].map {
             pollfd(fd: $0, events: Int16(POLLIN), revents: 0)
         }
         let cleanUp = Console.beforeExit
         Console.beforeExit = {
-            monitor.stop()
+            monitor.halt()
             cleanUp()
         }
         try monitor.start()
@@ -46,8 +46,7 @@ enum Session {
             poll(&sources, 2, left.map { Int32(clamping: $0 / 1_000_000 + 1) } ?? -1)
             try monitor.dispatch()
         }
-        monitor.stop()
-        if let error = monitor.state.error { throw error }
+        try monitor.stop()
     }
 
     /// Returns a descriptor that a signal makes readable. A second signal ends the tool at once.

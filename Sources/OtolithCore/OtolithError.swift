@@ -9,7 +9,7 @@ public struct OtolithError: Error, Hashable, Sendable, CustomStringConvertible {
         /// There is no such sensor, file or library.
         case notFound = -3
         /// The sensor or file may not be opened.
-        case permission = -4
+        case access = -4
         /// The system or the device failed.
         case io = -5
         /// A file's content, or a set of readings, cannot be used as it is.

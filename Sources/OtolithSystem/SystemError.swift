@@ -9,8 +9,8 @@ extension OtolithError {
             switch number {
             case ENOENT, ENOTDIR: (.notFound, "Check the path.")
             case ENODEV, ENXIO: (.notFound, "Check that the device is plugged in.")
-            case EACCES, EPERM: (.permission, "Check its owner and permissions.")
-            case EROFS: (.permission, "Choose a place that can be written to.")
+            case EACCES, EPERM: (.access, "Check its owner and permissions.")
+            case EROFS: (.access, "Choose a place that can be written to.")
             case EMFILE, ENFILE: (.io, "Close some descriptors, or raise the limit (ulimit -n).")
             case ENOSPC, EDQUOT: (.io, "Free some space, or choose another disk.")
             case EAGAIN, ENOMEM: (.io, "Free some memory or threads, and try again.")

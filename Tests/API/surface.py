@@ -16,7 +16,7 @@ HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 PREFIX = Path(os.environ.get("OTOLITH_PREFIX", ROOT / "build/prefix"))
 # Only the package makes these.
-PRIVATE = {"Stream.__init__", "StreamSubscription.__init__", "Subscription.__init__"}
+PRIVATE = {"Stream.__init__", "Subscription.__init__"}
 SWIFT_MODULES = ["Otolith", "OtolithCore", "OtolithIIO", "OtolithLogs"]
 
 
@@ -74,7 +74,7 @@ def python():
     import otolith
 
     lines = [line for name in otolith.__all__ for line in _members(name, getattr(otolith, name))]
-    return [*lines, *list(_members("Monitor.on", otolith.handlers.Handlers))[2:]]
+    return [*lines, *list(_members("Monitor.on", otolith._handlers.Handlers))[2:]]
 
 
 def _swift(modules):

@@ -1,11 +1,7 @@
 /* The filter alone, as a C host uses it. */
 #include "check.h"
 
-void *__libc_malloc(size_t);
-
-static long allocation_count;
-
-void *malloc(size_t size) { return BUMP(allocation_count), __libc_malloc(size); }
+#include "allocations.h"
 
 static const double upright[3] = {0, 9.81, 0}, still[3] = {0.001, 0, 0};
 
@@ -21,21 +17,21 @@ static void feed(otolith_fusion *fusion, int from, int to) {
 
 static void arguments(void) {
     static otolith_fusion fusion;
-    otolith_motion motion = {.size = sizeof motion};
+    otolith_device_motion motion = {.size = sizeof motion};
     FAILS(otolith_fusion_update(&fusion, 0, upright, NULL, NULL), -2, "otolith_fusion_init");
     FAILS(otolith_fusion_update(NULL, 0, upright, NULL, NULL), -1, "NULL");
     FAILS(otolith_fusion_init(&fusion, NAN, 1), -1, "positive");
     OK(otolith_fusion_init(&fusion, INFINITY, INFINITY));
-    FAILS(otolith_fusion_get_motion(&fusion, NULL), -1, "NULL");
+    FAILS(otolith_fusion_get_device_motion(&fusion, NULL), -1, "NULL");
 
     const int64_t times[4] = {INT64_MAX, INT64_MIN, 0, -1};
     for (int i = 0; i < 4; i++) OK(otolith_fusion_update(&fusion, times[i], upright, still, still));
     OK(otolith_fusion_update(&fusion, 0, NULL, NULL, NULL));
-    OK(otolith_fusion_get_motion(&fusion, &motion));
-    CHECK(fabs(motion.gravity[1] + 1) < 1e-6 && motion.flags & OTOLITH_MOTION_HAS_ACCEL);
+    OK(otolith_fusion_get_device_motion(&fusion, &motion));
+    CHECK(fabs(motion.gravity[1] + 1) < 1e-6 && motion.flags & OTOLITH_FLAG_HAS_ACCEL);
 
     double gravity[3] = {0}, heading = -1, rows[9];
-    otolith_motions motions = {.size = 0, .gravity = gravity, .heading = &heading};
+    otolith_device_motions motions = {.size = 0, .gravity = gravity, .heading = &heading};
     FAILS(otolith_fusion_update_many(&fusion, 1, times, upright, NULL, NULL, &motions), -1, "size");
     motions.size = sizeof motions;
     FAILS(otolith_fusion_smooth(&fusion, SIZE_MAX, times, upright, NULL, NULL, &motions), -1, "count");
@@ -47,28 +43,28 @@ static void arguments(void) {
 
 static void copies(void) {
     otolith_fusion first, *second = malloc(sizeof *second);
-    otolith_motion a = {.size = sizeof a}, b = a;
+    otolith_device_motion a = {.size = sizeof a}, b = a;
     OK(otolith_fusion_init(&first, INFINITY, INFINITY));
     feed(&first, 0, 1234);
     *second = first;
     feed(&first, 1234, 2500);
     feed(second, 1234, 2500);
-    OK(otolith_fusion_get_motion(&first, &a));
-    OK(otolith_fusion_get_motion(second, &b));
+    OK(otolith_fusion_get_device_motion(&first, &a));
+    OK(otolith_fusion_get_device_motion(second, &b));
     CHECK(!memcmp(a.attitude, b.attitude, sizeof a.attitude) && a.tilt_error < 180);
     free(second);
 }
 
-static void allocations(void) {
+static void updates_make_no_allocations(void) {
     otolith_fusion fusion;
-    otolith_motion motion = {.size = sizeof motion};
-    long before = LOAD(allocation_count);
+    otolith_device_motion motion = {.size = sizeof motion};
+    long before = LOAD(allocations);
     OK(otolith_fusion_init(&fusion, INFINITY, INFINITY));
     feed(&fusion, 0, 20000);
-    OK(otolith_fusion_get_motion(&fusion, &motion));
-    CHECK(LOAD(allocation_count) == before);
+    OK(otolith_fusion_get_device_motion(&fusion, &motion));
+    CHECK(LOAD(allocations) == before);
     /* An error's message does allocate, which shows that the count works. */
-    CHECK(otolith_fusion_init(&fusion, -1, -1) < 0 && LOAD(allocation_count) > before);
+    CHECK(otolith_fusion_init(&fusion, -1, -1) < 0 && LOAD(allocations) > before);
 }
 
-SCENARIOS(SCENARIO(arguments), SCENARIO(copies), SCENARIO(allocations))
+SCENARIOS(SCENARIO(arguments), SCENARIO(copies), SCENARIO(updates_make_no_allocations))

@@ -1,18 +1,9 @@
 /* Counts allocations on every thread, from the source to the callback. */
 #include "check.h"
 
+#include "allocations.h"
+
 #include <poll.h>
-
-void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
-void *__libc_memalign(size_t, size_t);
-
-static long allocations;
-
-void *malloc(size_t size) { return BUMP(allocations), __libc_malloc(size); }
-void *calloc(size_t count, size_t size) { return BUMP(allocations), __libc_calloc(count, size); }
-void *realloc(void *old, size_t size) { return BUMP(allocations), __libc_realloc(old, size); }
-void *aligned_alloc(size_t to, size_t size) { return BUMP(allocations), __libc_memalign(to, size); }
-int posix_memalign(void **out, size_t to, size_t size) { return !(*out = aligned_alloc(to, size)); }
 
 enum { SAMPLES = 40000, FIRST_MOTION = 3000, LAST_MOTION = 15000 };
 static long at_first, at_last;

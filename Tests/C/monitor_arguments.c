@@ -75,8 +75,41 @@ static void struct_sizes(void) {
     char text[4];
     CHECK(otolith_monitor_get_text(monitor, OTOLITH_EVENT_TILT, text, sizeof text) == 19);
     CHECK(!strcmp(text, "The"));
+    CHECK(otolith_monitor_get_text(monitor, OTOLITH_EVENT_TILT, NULL, 0) == 19);
+    FAILS(otolith_monitor_get_text(monitor, OTOLITH_EVENT_TILT | OTOLITH_EVENT_LEVEL, text, 4),
+          OTOLITH_ERROR_INVALID, "one at a time");
+    otolith_monitor_destroy(monitor);
+}
+
+/* A program built against the first header has no room for any later field. */
+#define AS_FIRST_RELEASED(type, last, call)                              \
+    do {                                                                 \
+        size_t end = offsetof(type, last) + sizeof((type *)0)->last;     \
+        unsigned char *bytes = calloc(1, end + 64);                      \
+        type *it = (type *)bytes;                                        \
+        memset(bytes + end, 0x5a, 64);                                   \
+        it->size = end - 1;                                              \
+        FAILS(call, OTOLITH_ERROR_INVALID, "sizeof");                    \
+        it->size = end;                                                  \
+        OK(call);                                                        \
+        for (size_t i = end; i < end + 64; i++) CHECK(bytes[i] == 0x5a); \
+        free(bytes);                                                     \
+    } while (0)
+
+static void structs_of_the_first_release(void) {
+    otolith_monitor *monitor = pushed_monitor();
+    otolith_fusion fusion;
+    const int64_t time = 0;
+    const double still[60 * 3] = {0};
+    OK(otolith_fusion_init(&fusion, INFINITY, INFINITY));
+    AS_FIRST_RELEASED(otolith_state, impact_peak, otolith_monitor_get_state(monitor, it));
+    AS_FIRST_RELEASED(otolith_device_motion, flags, otolith_monitor_get_device_motion(monitor, it));
+    AS_FIRST_RELEASED(otolith_device_motions, flags,
+                      otolith_fusion_update_many(&fusion, 1, &time, NULL, NULL, NULL, it));
+    AS_FIRST_RELEASED(otolith_calibration, soft_iron,
+                      otolith_calibration_fit_gyro(it, still, 60, NULL));
     otolith_monitor_destroy(monitor);
 }
 
 SCENARIOS(SCENARIO(absurd_settings), SCENARIO(bad_samples), SCENARIO(calls_out_of_turn),
-          SCENARIO(struct_sizes))
+          SCENARIO(struct_sizes), SCENARIO(structs_of_the_first_release))

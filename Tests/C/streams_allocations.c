@@ -1,11 +1,7 @@
 /* Counts allocations from a subject to a callback. */
 #include "check.h"
 
-void *__libc_malloc(size_t);
-
-static long allocations;
-
-void *malloc(size_t size) { return allocations++, __libc_malloc(size); }
+#include "allocations.h"
 
 static int halve(otolith_value *value, void *unused) {
     (void)unused;

@@ -24,7 +24,7 @@ final class RecorderTests: LogTestCase {
             .base(time: 4, accel: still), .markLevel, .stalled(time: 9, reason: ""),
             .reconfigured(SourceInfo(summary: "")),
             .sample(Sample(time: .max, accel: nil, gyro: still, mag: -still)),
-            .end(OtolithError(.permission, "No,\r\nnever.")),
+            .end(OtolithError(.access, "No,\r\nnever.")),
         ]
         try record(inputs)
         let reading = try Reading([path], throwing: false)

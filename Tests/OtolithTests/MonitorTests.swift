@@ -40,7 +40,7 @@ final class MonitorTests: XCTestCase {
         try start()
         monitor.on.tilt { XCTFail("\($0.text) came after stop") }
         try push(.upright)
-        monitor.stop()
+        try monitor.stop()
         XCTAssertFalse(try isReadable())
         XCTAssertEqual(try monitor.dispatch(), 0)
         try monitor.start()
@@ -75,6 +75,36 @@ final class MonitorTests: XCTestCase {
         monitor = nil
         XCTAssert(isFinished)
         token.cancel()
+    }
+
+    func testAPublishedPropertyIsToldOfAStop() throws {
+        try start()
+        var seen: [Monitor.Status] = []
+        let token = monitor.$status.sink { seen.append($0) }
+        try push(.upright)
+        try monitor.dispatch()
+        try monitor.stop()
+        try monitor.stop()
+        XCTAssertEqual(seen, [.starting, .running, .stopped])
+        token.cancel()
+    }
+
+    func testStopThrowsIfTheRecordingFailed() throws {
+        try start { ($0.record, $0.overwrite) = ("/dev/full", true) }
+        try push(.upright)
+        XCTAssertThrowsError(try monitor.stop()) {
+            XCTAssert("\($0)".contains("No space"), "\($0)")
+        }
+        XCTAssertEqual(monitor.status, .stopped)
+    }
+
+    func testWaitTakesAnyDuration() throws {
+        monitor = try Monitor(.push)
+        try monitor.start()
+        XCTAssertFalse(try monitor.wait(timeout: .milliseconds(1)))
+        XCTAssertFalse(try monitor.wait(timeout: .seconds(Int64.min)))
+        try monitor.finish()
+        XCTAssert(try monitor.wait(timeout: .seconds(Int64.max)))
     }
 
     func testCancellingAPublishedPropertyStopsItsDetector() throws {
@@ -124,7 +154,10 @@ final class MonitorTests: XCTestCase {
     func testAnOverflowOfStatesIsFollowedByTheCurrentState() throws {
         try start()
         var events: [Monitor.Event] = []
-        let token = monitor.events([.tilt, .overflow, .status]).sink { events.append($0) }
+        let token = monitor.events([.tilt, .overflow, .status]).sink { _ in
+        } receiveValue: {
+            events.append($0)
+        }
         for _ in 0..<300 {
             try push(.upright)
             try push(.faceUp)
@@ -154,7 +187,7 @@ final class MonitorTests: XCTestCase {
         configuration.realtime = false
         let monitor = try Monitor(.demo, configuration: configuration)
         var runs: [[Monitor.Event]] = []
-        let token = monitor.events(.all).sink {
+        _ = try monitor.listen(to: .all) {
             if runs.count == 2 && $0.sequence == 1 { usleep(200_000) }
             runs[runs.count - 1].append($0)
         }
@@ -165,7 +198,6 @@ final class MonitorTests: XCTestCase {
         }
         XCTAssertEqual(runs[1].map(\.sequence), Array(1...UInt64(runs[1].count)))
         XCTAssert(runs[0] == runs[1])
-        token.cancel()
     }
 
     func testSilenceStallsAndMakesTheTiltUnknown() throws {
@@ -182,7 +214,8 @@ final class MonitorTests: XCTestCase {
     func testTheLevelReferenceOutlivesARestart() throws {
         try start { $0.detect = .level }
         try push(.faceUp, for: 2)
-        monitor.stop()
+        try monitor.stop()
+        XCTAssertNotNil(monitor.level.reference)
         try monitor.start()
         try push(.upright, for: 2)
         XCTAssertEqual(monitor.level.state, .tipped)

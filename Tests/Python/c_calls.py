@@ -33,7 +33,7 @@ def argument(kind, name):
         return "", f"pick(16) ? load({base}_slots) : {wrong}", ""
     if base == "otolith_fusion":
         return "", "MAYBE(&thread_fusion)", ""
-    if base == "otolith_motions":
+    if base == "otolith_device_motions":
         fields = "".join(f", MAYBE((void *)rows[{i}])" for i in range(len(STRUCTS[base]) - 1))
         value = f"{base} {name} = {{pick(4) ? sizeof {name} : any_size(){fields}}};"
         return f"double rows[{len(STRUCTS[base])}][ROWS * 4]; {value}", f"MAYBE(&{name})", ""

@@ -1,13 +1,15 @@
-"""Finds and runs the scenarios of the monitor's C test programs."""
+"""Finds and runs the scenarios of the C test programs."""
 
 import os
 import re
 import subprocess
 from pathlib import Path
 
-PROGRAMS = sorted((Path(__file__).parents[1] / "C").glob("monitor_*.c"))
+import pytest
+
+PROGRAMS = sorted((Path(__file__).parents[1] / "C").glob("*.c"))
 SCENARIOS = [
-    (program, name)
+    pytest.param(program, name, id=f"{program.stem}-{name}")
     for program in PROGRAMS
     for name in re.findall(r"SCENARIO\((\w+)\)", program.read_text())
 ]

@@ -8,7 +8,7 @@ import c_calls
 from scenarios import SCENARIOS, run_scenario
 
 
-@pytest.mark.parametrize(("program", "name"), SCENARIOS, ids=[name for _, name in SCENARIOS])
+@pytest.mark.parametrize(("program", "name"), SCENARIOS)
 def test_scenario(build_c, program, name, tmp_path):
     run_scenario(build_c(program), name, tmp_path)
 

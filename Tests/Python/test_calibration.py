@@ -8,7 +8,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import otolith
-from scenarios import run_scenario
 
 G = 9.80665
 SIDES = np.array([(0, 1, 0), (0, 0, 1), (1, 0, 0), (0, -1, 0), (0, 0, -1), (-1, 0, 0)])
@@ -78,9 +77,3 @@ def test_the_example_calibrates_from_a_log(root, rests, noise, tmp_path):
     found = otolith.Calibration.load(tmp_path / "chip")
     assert_allclose(found.accel_offset, OFFSET, atol=0.02)
     assert_allclose(found.gyro_bias, BIAS, atol=0.001)
-
-
-def test_the_solvers_from_c(build_c, tmp_path):
-    program = build_c("Tests/C/calibration.c")
-    for name in "calibration_is_fitted_saved_and_applied", "calibration_refuses_bad_arguments":
-        run_scenario(program, name, tmp_path)

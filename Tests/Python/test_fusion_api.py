@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -157,12 +156,7 @@ def test_conversions_agree_with_scipy(frame, axes):
         otolith.to_frame(attitude, frame.upper())
 
 
-@pytest.mark.parametrize("scenario", ["arguments", "copies", "allocations"])
-def test_c_host(build_c, scenario):
-    assert subprocess.check_output([build_c("Tests/C/fusion.c"), scenario], timeout=60) == b"done\n"
-
-
-def test_the_examples_agree_and_are_the_manual_s(root, build_c, build_swift):
+def test_the_examples_agree(root, build_c, build_swift):
     pose = Rotation.from_euler("YX", [-20, 35], degrees=True)
     r = simulate(5, lambda t: Rotation.from_quat(np.tile(pose.as_quat(), (len(t), 1))))
     lines = [
@@ -181,8 +175,12 @@ def test_the_examples_agree_and_are_the_manual_s(root, build_c, build_swift):
     ]
     (output,) = {subprocess.check_output(c, input="\n".join(lines), text=True) for c in commands}
     assert output.startswith("roll 35, pitch -20, error 0.")
-    quoted = re.findall(
-        r"```(?:c|python|swift)\n(.*?)```", (root / "docs/fusion.md").read_text(), re.S
-    )
-    examples = [(root / "bindings" / source).read_text() for source in sources]
-    assert quoted and all(any(code in example for example in examples) for code in quoted)
+
+
+def test_smoothing_uses_the_filters_ranges_and_leaves_it_alone():
+    t = np.arange(300) / 100
+    accel = np.tile([0, 0, 9.81], (300, 1))
+    fusion = otolith.Fusion(accel_range=9.9)
+    assert (fusion.smooth(t, accel).flags & otolith.Flags.CLIPPED).all()
+    assert not (otolith.fuse(t, accel, smooth=True).flags & otolith.Flags.CLIPPED).any()
+    assert fusion.device_motion == otolith.Fusion().device_motion

@@ -64,16 +64,6 @@ def test_ctrl_c_ends_a_wait_for_a_pipe(tmp_path):
         assert b"KeyboardInterrupt" in python.communicate(timeout=60)[1]
 
 
-def test_the_c_functions_survive_a_careless_host(root, build_c, tmp_path):
-    source = "Tests/C/log_reading.c"
-    program = build_c(source)
-    scenarios = re.findall(r"SCENARIO\((\w+)\)", (root / source).read_text())
-    assert scenarios
-    for scenario in scenarios:
-        (tmp_path / scenario).mkdir()
-        subprocess.run([program, scenario], cwd=tmp_path / scenario, check=True, timeout=60)
-
-
 def test_the_c_example(build_c, tmp_path):
     command = [build_c("bindings/c/read_log.c"), plain(tmp_path / "log.csv")]
     lines = subprocess.check_output(command, text=True).splitlines()
@@ -88,11 +78,7 @@ def test_the_swift_example(build_swift, tmp_path):
 
 @pytest.mark.parametrize("page", ["logs.md", "recordings.md"])
 def test_the_code_in_the_docs_is_run(root, prefix, page, tmp_path):
-    """A block of Python or shell is run as it stands; C and Swift are quoted from examples."""
-    examples = "".join(
-        (root / path).read_text()
-        for path in ["bindings/c/read_log.c", "bindings/swift/ReadLog/main.swift"]
-    )
+    """Each block of Python or shell is run as it stands."""
     t, accel, gyro = rocking()
     (tmp_path / "walk").mkdir()
     save(tmp_path / "walk/Accelerometer.csv", "Time (s),X (m/s^2),Y (m/s^2),Z (m/s^2)", t, accel)
@@ -107,5 +93,3 @@ def test_the_code_in_the_docs_is_run(root, prefix, page, tmp_path):
         if language in runners:
             command = [*runners[language], code]
             subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
-        elif language != "text":
-            assert code in examples

@@ -65,6 +65,59 @@ def test_no_event_follows_a_stop_inside_the_loop():
         assert len([monitor.stop() for _ in monitor]) == 1
 
 
+def test_each_loop_replays_the_source_and_async_for_gives_the_same():
+    async def collect(events):
+        return [event async for event in events]
+
+    with demo() as monitor:
+        first = list(monitor)
+        assert len(first) > 10
+        assert list(monitor) == asyncio.run(collect(monitor)) == first
+        tilts = asyncio.run(collect(monitor.events("tilt")))
+    assert tilts == [event for event in first if event.kind == "tilt"]
+
+
+def test_a_loop_raises_the_failure_after_its_events():
+    events = []
+    with (
+        demo(record="/dev/full", overwrite=True) as monitor,
+        pytest.raises(otolith.InputOutputError, match="No space"),
+    ):
+        events.extend(monitor)
+    assert events[-1].state.status == "ended"
+    assert events[-1].state.error is otolith.InputOutputError
+
+
+def test_a_loop_that_begins_while_the_end_is_being_delivered_ends():
+    is_ending, may_return = threading.Event(), threading.Event()
+
+    def linger(event):
+        if event.state.status == "ended":
+            is_ending.set()
+            may_return.wait()
+
+    async def main(monitor):
+        asyncio.get_running_loop().call_soon(may_return.set)
+        return [event.state.status async for event in monitor]
+
+    with demo() as monitor:
+        monitor.on.status(linger)
+        monitor.start()
+        is_ending.wait()
+        assert asyncio.run(asyncio.wait_for(main(monitor), 60)) == ["ended"]
+
+
+def test_a_loop_that_would_keep_its_own_events_back_is_refused():
+    with demo() as monitor, pytest.raises(otolith.StateError, match="being delivered"):
+        monitor.fileno()
+        list(monitor)
+
+
+def test_public_names_belong_to_the_package():
+    things = [getattr(otolith, name) for name in set(otolith.__all__) - {"Kind", "__version__"}]
+    assert {thing.__module__ for thing in things} == {"otolith"}
+
+
 def test_decorated_handlers_can_be_removed_one_by_one():
     calls = []
     with demo() as monitor:

@@ -128,7 +128,7 @@ def test_a_disk_that_fills_is_reported_and_the_rest_opens(cli, tmp_path, pace, r
 def test_a_full_disk_raises_in_python_and_the_events_go_on():
     events = []
     monitor = otolith.Monitor("demo", realtime=False, record="/dev/full")
-    with pytest.raises(otolith.DeviceError, match="No space left"), monitor:
+    with pytest.raises(otolith.InputOutputError, match="No space left"), monitor:
         events.extend(monitor.events("tilt"))
     assert len(events) > 5
 

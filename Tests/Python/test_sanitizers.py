@@ -34,7 +34,7 @@ def build(root, sanitizer, tmp_path_factory):
 
     def build_program(source):
         program = folder / source.stem
-        flags = [f"-fsanitize={sanitizer}", "-g", f"-I{root}/include", f"-I{folder}"]
+        flags = [f"-fsanitize={sanitizer}", "-g", "-DSANITIZED", f"-I{root}/include", f"-I{folder}"]
         if not program.exists():
             subprocess.run(["clang", *flags, source, "-o", program, *linked], check=True)
         return program
@@ -42,7 +42,7 @@ def build(root, sanitizer, tmp_path_factory):
     return build_program
 
 
-@pytest.mark.parametrize(("program", "name"), SCENARIOS, ids=[name for _, name in SCENARIOS])
+@pytest.mark.parametrize(("program", "name"), SCENARIOS)
 def test_scenario(build, sanitizer, program, name, tmp_path):
     if any(word in program.name + name for word in LEFT_OUT):
         pytest.skip(f"it cannot run under the {sanitizer} sanitizer")

@@ -77,7 +77,7 @@ def test_throttle_gives_its_pending_value_at_the_end(latest, second):
 def test_timeout_counts_from_the_first_time_told():
     *values, error = play(lambda s: s.timeout(1), (5000, 1), (5000.9, 2), (5002, 3))
     assert values == [(5000, 1), (5000.9, 2)]
-    assert isinstance(error, otolith.DeviceError) and "no value for 1.0 s" in str(error)
+    assert isinstance(error, otolith.InputOutputError) and "no value for 1.0 s" in str(error)
 
 
 def test_merge_and_combine_latest():

@@ -8,9 +8,9 @@ static void on_event(const otolith_event *event, void *running) {
     if (event->kind == OTOLITH_EVENT_STATUS)
         *(int *)running =
             state->status != OTOLITH_STATUS_ENDED && state->status != OTOLITH_STATUS_FAILED;
-    else if (state->motion == OTOLITH_MOTION_STATE_FREE_FALL)
+    else if (state->motion == OTOLITH_MOTION_FREE_FALL)
         puts("falling");
-    else if (state->motion == OTOLITH_MOTION_STATE_IMPACT)
+    else if (state->motion == OTOLITH_MOTION_IMPACT)
         printf("hit at %.0f g\n", state->impact_peak);
     fflush(stdout);
 }

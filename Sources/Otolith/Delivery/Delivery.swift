@@ -10,6 +10,7 @@ final class Delivery: @unchecked Sendable {
     private final class Listener {
         let id: UInt64
         let kinds: Event.Kind
+        let joinedInsideCallback = Delivery.isInsideCallback
         var handler: ((Event) -> Void)?
 
         init(id: UInt64, kinds: Event.Kind, handler: @escaping (Event) -> Void) {
@@ -29,6 +30,8 @@ final class Delivery: @unchecked Sendable {
     private var listened: Event.Kind = []
     private var lastID: UInt64 = 0
     private var wakeup: Wakeup?
+    /// How many subscribers have no room for another event.
+    private var pauses = 0
 
     /// The run that is open, if any.
     private var run: UInt64?
@@ -72,7 +75,7 @@ final class Delivery: @unchecked Sendable {
         let isFirst = lock.withLock {
             guard run == number else { return false }
             queue.append(event)
-            if queue.count == 1 { wakeup?.signal() }
+            if queue.count == 1 && pauses == 0 { wakeup?.signal() }
             return queue.count == 1
         }
         if isFirst { lock.notifyAll() }
@@ -127,6 +130,18 @@ final class Delivery: @unchecked Sendable {
         return withExtendedLifetime(handlers) { !handlers.isEmpty }
     }
 
+    /// While any subscriber pauses, events stay in the queue, as they do behind a slow callback.
+    func setPaused(_ isPaused: Bool) {
+        lock.withLock {
+            pauses += isPaused ? 1 : -1
+            if isDue { wakeup?.signal() } else { wakeup?.clear() }
+            lock.notifyAll()
+        }
+    }
+
+    /// How the open run went, once its end has been delivered.
+    var ending: Result<Void, OtolithError>? { lock.withLock { run == nil ? nil : outcome } }
+
     func awaitRunningCallback() { lock.withLock { awaitCall() } }
 
     /// Waits until the run has stopped, or its end has been delivered. False at the deadline.
@@ -151,12 +166,14 @@ final class Delivery: @unchecked Sendable {
     func dispatchUntilClosed(_ number: UInt64) {
         lock.withLock {
             while run == number {
-                if dispatcher == nil && queue.count > 0 { _ = drain(number) } else { lock.wait() }
+                if dispatcher == nil && isDue { _ = drain(number) } else { lock.wait() }
             }
         }
     }
 
     // MARK: With the lock held
+
+    private var isDue: Bool { queue.count > 0 && pauses == 0 }
 
     private func awaitCall() {
         guard !Self.isInsideCallback, let number = call?.number else { return }
@@ -167,14 +184,13 @@ final class Delivery: @unchecked Sendable {
         dispatcher = pthread_self()
         let due = queue.count
         var delivered = 0
-        while delivered < due, run == number, let event = queue.removeFirst() {
+        while delivered < due, run == number, isDue, let event = queue.removeFirst() {
             if queue.count == 0 { wakeup?.clear() }
             current = event
-            for listener in listeners where listener.kinds.contains(event.kind) && run == number {
-                deliver(event, to: listener)
-            }
-            if event.kind == .status && event.state.status.isFinal && run == number {
-                outcome = event.state.error.map { .failure($0) } ?? .success(())
+            let newest = lastID
+            for listener in listeners where run == number { deliver(event, to: listener) }
+            if event.kind == .status && event.state.status.isFinal {
+                conclude(number, with: event, after: newest)
             }
             delivered += 1
         }
@@ -183,7 +199,21 @@ final class Delivery: @unchecked Sendable {
         return delivered
     }
 
+    /// Whoever has subscribed meanwhile from outside hears of the end too. So a subscriber either
+    /// gets that event, or finds the outcome.
+    private func conclude(_ number: UInt64, with event: Event, after newest: UInt64) {
+        var told = newest
+        while run == number,
+            let late = listeners.first(where: { $0.id > told && !$0.joinedInsideCallback })
+        {
+            told = late.id
+            deliver(event, to: late)
+        }
+        if run == number { outcome = event.state.error.map { .failure($0) } ?? .success(()) }
+    }
+
     private func deliver(_ event: Event, to listener: Listener) {
+        guard listener.kinds.contains(event.kind) else { return }
         var handler = listener.handler
         calls += 1
         call = (calls, listener.id)

@@ -87,7 +87,7 @@ final class Pipeline {
         }
 
         fusion.update(sample)
-        state.deviceMotion = fusion.motion
+        state.deviceMotion = fusion.deviceMotion
         if let reading = sample.gyro, reading.isFinite { gyro = reading }
         guard let accel = sample.accel else { return }
         let size = accel.length
@@ -124,9 +124,7 @@ final class Pipeline {
     }
 
     private func reconfigure(_ new: SourceInfo) {
-        if new.accelRange != info.accelRange || new.gyroRange != info.gyroRange {
-            fusion = Fusion(accelRange: new.accelRange, gyroRange: new.gyroRange)
-        }
+        fusion.adopt(rangesOf: new)
         let periods = new.rate.map { $0 > 0 ? min(3 / $0, 86400) : 0 } ?? 0
         stallTimeout = nanoseconds(max(configuration.stallTimeout, periods)) ?? stallTimeout
         if state.status == .running && new.summary != info.summary {
@@ -142,7 +140,9 @@ final class Pipeline {
             state.error = error
             announce(.failed, error.message, at: now)
         } else {
-            announce(.ended, "The source has ended" + (notes.map { ". " + $0 } ?? ""), at: now)
+            let remarks = [state.error?.message, notes].compactMap { $0 }.joined(separator: " ")
+            announce(
+                .ended, "The source has ended" + (remarks.isEmpty ? "" : ". ") + remarks, at: now)
         }
     }
 

@@ -1,4 +1,3 @@
-import OtolithLogs
 import OtolithSystem
 
 /// Plays a reader on a thread, as fast as the sink takes it or at the samples' own pace.
@@ -19,7 +18,7 @@ final class ReaderSource: Source, @unchecked Sendable {
 
     func stop() {
         stopping.raise()
-        (reader as? LogReader)?.cancel()
+        reader.cancel()
         worker?.join()
         worker = nil
     }
@@ -34,7 +33,7 @@ final class ReaderSource: Source, @unchecked Sendable {
             case .stalled(let time, _) where realtime && start != nil:
                 guard waitFor(time, &start) else { return }
             case .end:
-                let notes = (reader as? LogReader)?.notes ?? []
+                let notes = reader.notes
                 if !notes.isEmpty { (sink as? Intake)?.note(notes.joined(separator: " ")) }
                 return sink.send(input)
             default: break

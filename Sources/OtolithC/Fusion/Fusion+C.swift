@@ -4,6 +4,8 @@ import OtolithHeader
 /// An `otolith_fusion` holds a `Fusion`, and in its last word a mark that it has been started.
 /// The table of handles would cost more than the filter itself.
 private enum Storage {
+    typealias Filter = UnsafeMutablePointer<Fusion>
+
     static let mark: UInt64 = 0x4F74_6F46_7573_6531
     static let markOffset = MemoryLayout<otolith_fusion>.size - 8
 
@@ -11,18 +13,14 @@ private enum Storage {
         Int(bitPattern: storage) & (MemoryLayout<otolith_fusion>.alignment - 1) == 0
     }
 
-    @inline(__always) static func started(_ storage: UnsafeRawPointer?) -> UnsafeMutablePointer<
-        Fusion
-    >? {
+    @inline(__always) static func started(_ storage: UnsafeRawPointer?) -> Filter? {
         guard let storage, isAligned(storage),
             storage.load(fromByteOffset: markOffset, as: UInt64.self) == mark
         else { return nil }
         return UnsafeMutableRawPointer(mutating: storage).assumingMemoryBound(to: Fusion.self)
     }
 
-    static func fusion(in storage: UnsafeRawPointer?) throws(OtolithError) -> UnsafeMutablePointer<
-        Fusion
-    > {
+    static func fusion(in storage: UnsafeRawPointer?) throws(OtolithError) -> Filter {
         guard let fusion = started(try required(storage, "fusion")) else {
             throw OtolithError(
                 .state, "The filter has not been started. Call otolith_fusion_init first.")
@@ -35,24 +33,9 @@ private enum Storage {
     }
 }
 
-/// A count of rows that could exist. A `size_t` beyond `Int.max` arrives as a negative number.
-func checked(rows count: Int) throws(OtolithError) -> Int {
-    guard (0..<Int.max / 128).contains(count) else {
-        throw OtolithError(
-            .invalid, "The count \(UInt(bitPattern: count)) is absurd. Pass the number of rows.")
-    }
-    return count
-}
-
 extension MotionArrays {
-    fileprivate init(_ motions: UnsafePointer<otolith_motions>?) throws(OtolithError) {
-        let size = UnsafeRawPointer(try required(motions, "motions")).load(as: Int.self)
-        guard (MemoryLayout<otolith_motions>.size...4096).contains(size), let m = motions?.pointee
-        else {
-            throw OtolithError(
-                .invalid, "The size field of motions is \(size). Set it to sizeof(otolith_motions)."
-            )
-        }
+    fileprivate init(_ motions: UnsafePointer<otolith_device_motions>?) throws(OtolithError) {
+        let m = try otolith_device_motions(copying: motions, "motions")
         self.init()
         (gravity, userAcceleration, attitude) = (m.gravity, m.user_acceleration, m.attitude)
         (rotationRate, gyroBias, heading) = (m.rotation_rate, m.gyro_bias, m.heading)
@@ -93,18 +76,21 @@ public func otolith_fusion_update(
     return 0
 }
 
-@_cdecl("otolith_fusion_get_motion") @implementation
-public func otolith_fusion_get_motion(
-    _ fusion: UnsafePointer<otolith_fusion>?, _ motion: UnsafeMutablePointer<otolith_motion>?
+@_cdecl("otolith_fusion_get_device_motion") @implementation
+public func otolith_fusion_get_device_motion(
+    _ fusion: UnsafePointer<otolith_fusion>?, _ motion: UnsafeMutablePointer<otolith_device_motion>?
 ) -> Int32 {
-    reporting { try fill(motion, with: otolith_motion(Storage.fusion(in: fusion).pointee.motion)) }
+    reporting {
+        try otolith_device_motion(Storage.fusion(in: fusion).pointee.deviceMotion).fill(
+            motion, "motion")
+    }
 }
 
 @_cdecl("otolith_fusion_update_many") @implementation
 public func otolith_fusion_update_many(
     _ fusion: UnsafeMutablePointer<otolith_fusion>?, _ count: Int, _ times: UnsafePointer<Int64>?,
     _ accel: UnsafePointer<Double>?, _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?,
-    _ motions: UnsafePointer<otolith_motions>?
+    _ motions: UnsafePointer<otolith_device_motions>?
 ) -> Int32 {
     reporting {
         let samples = try SampleArrays(
@@ -119,7 +105,7 @@ public func otolith_fusion_update_many(
 public func otolith_fusion_smooth(
     _ fusion: UnsafePointer<otolith_fusion>?, _ count: Int, _ times: UnsafePointer<Int64>?,
     _ accel: UnsafePointer<Double>?, _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?,
-    _ motions: UnsafePointer<otolith_motions>?
+    _ motions: UnsafePointer<otolith_device_motions>?
 ) -> Int32 {
     reporting {
         let samples = try SampleArrays(

@@ -43,19 +43,15 @@ public func otolith_log_read(
 ) -> Int64 {
     reporting {
         let times = try required(times, "times")
-        guard (1...Int.max / 24).contains(capacity) else {
-            throw OtolithError(
-                .invalid,
-                "The capacity is \(UInt(bitPattern: capacity)). Give the number of samples that fit."
-            )
-        }
+        let capacity = try checked(rows: capacity, "capacity", in: 1...Int.max / 24)
         return try SharedLog.using(log) { log in
+            let none = Vector3(.nan, .nan, .nan)
             var count = 0
             func take(_ sample: Sample) {
                 times[count] = sample.time
-                store(sample.accel, in: accel, row: count)
-                store(sample.gyro, in: gyro, row: count)
-                store(sample.mag, in: mag, row: count)
+                (sample.accel ?? none).store(in: accel, row: count)
+                (sample.gyro ?? none).store(in: gyro, row: count)
+                (sample.mag ?? none).store(in: mag, row: count)
                 count += 1
             }
             do {
@@ -78,15 +74,6 @@ public func otolith_log_get_notes(
 ) -> Int32 {
     reporting {
         let text = try SharedLog.using(log) { $0.notes.map { $0 + "\n" }.joined() }
-        return Int32(
-            clamping: size == 0
-                ? text.utf8.count : copy(text, to: try required(buffer, "buffer"), size: size))
+        return try hand(text, to: buffer, size: size)
     }
-}
-
-@inline(__always)
-private func store(_ reading: Vector3?, in array: UnsafeMutablePointer<Double>?, row: Int) {
-    guard let cells = array?.advanced(by: 3 * row) else { return }
-    let reading = reading ?? Vector3(.nan, .nan, .nan)
-    (cells[0], cells[1], cells[2]) = (reading.x, reading.y, reading.z)
 }

@@ -68,17 +68,13 @@ public func otolith_monitor_start(_ monitor: OpaquePointer?) -> Int32 {
 
 @_cdecl("otolith_monitor_stop") @implementation
 public func otolith_monitor_stop(_ monitor: OpaquePointer?) -> Int32 {
-    reporting {
-        let monitor = try Monitor.behind(monitor)
-        monitor.stop()
-        if let error = monitor.state.error { throw error }
-    }
+    reporting { try Monitor.behind(monitor).stop() }
 }
 
 @_cdecl("otolith_monitor_wait") @implementation
 public func otolith_monitor_wait(_ monitor: OpaquePointer?, _ timeout: Int64) -> Int32 {
     reporting {
-        try Monitor.behind(monitor).wait(timeout: timeout < 0 ? .infinity : seconds(timeout))
+        try Monitor.behind(monitor).wait(timeout: timeout < 0 ? nil : .nanoseconds(timeout))
             ? 1 : 0
     }
 }
@@ -97,23 +93,29 @@ public func otolith_monitor_dispatch(_ monitor: OpaquePointer?) -> Int32 {
 public func otolith_monitor_get_state(
     _ monitor: OpaquePointer?, _ state: UnsafeMutablePointer<otolith_state>?
 ) -> Int32 {
-    reporting { try fill(state, with: otolith_state(Monitor.behind(monitor).state)) }
+    reporting { try otolith_state(Monitor.behind(monitor).state).fill(state, "state") }
 }
 
 @_cdecl("otolith_monitor_get_device_motion") @implementation
 public func otolith_monitor_get_device_motion(
-    _ monitor: OpaquePointer?, _ motion: UnsafeMutablePointer<otolith_motion>?
+    _ monitor: OpaquePointer?, _ motion: UnsafeMutablePointer<otolith_device_motion>?
 ) -> Int32 {
-    reporting { try fill(motion, with: otolith_motion(Monitor.behind(monitor).state.deviceMotion)) }
+    reporting {
+        try otolith_device_motion(Monitor.behind(monitor).state.deviceMotion).fill(motion, "motion")
+    }
 }
 
 @_cdecl("otolith_monitor_get_text") @implementation
 public func otolith_monitor_get_text(
-    _ monitor: OpaquePointer?, _ kind: UInt32, _ text: UnsafeMutablePointer<CChar>?, _ size: Int
+    _ monitor: OpaquePointer?, _ kind: UInt32, _ buffer: UnsafeMutablePointer<CChar>?, _ size: Int
 ) -> Int32 {
     reporting { () -> Int32 in
-        let sentence = try Monitor.behind(monitor).state.text(of: .init(checking: kind))
-        return Int32(clamping: copy(sentence, to: try required(text, "text"), size: size))
+        let monitor = try Monitor.behind(monitor)
+        guard kind.nonzeroBitCount <= 1 else {
+            throw OtolithError(
+                .invalid, "\(kind) is several kinds of event. Ask for one at a time.")
+        }
+        return try hand(monitor.state.text(of: .init(checking: kind)), to: buffer, size: size)
     }
 }
 
@@ -127,8 +129,8 @@ public func otolith_monitor_push(
         _ = try required(accel ?? gyro ?? mag, "accel, like gyro and mag,")
         try monitor.push(
             Sample(
-                time: time, accel: Vector3(reading: accel), gyro: Vector3(reading: gyro),
-                mag: Vector3(reading: mag)))
+                time: time, accel: Vector3(in: accel), gyro: Vector3(in: gyro),
+                mag: Vector3(in: mag)))
     }
 }
 
@@ -138,7 +140,7 @@ public func otolith_monitor_push_base(
 ) -> Int32 {
     reporting {
         try Monitor.behind(monitor)
-            .pushBase(time: time, accel: required(Vector3(reading: accel), "accel"))
+            .pushBase(time: time, accel: required(Vector3(in: accel), "accel"))
     }
 }
 

@@ -22,7 +22,7 @@ extension Tilt.Position: Constant { static var first: Int { OTOLITH_POSITION_UNK
 extension Level.State: Constant { static var first: Int { OTOLITH_LEVEL_UNKNOWN } }
 extension Orientation: Constant { static var first: Int { OTOLITH_ORIENTATION_UNKNOWN } }
 extension Hinge.Posture: Constant { static var first: Int { OTOLITH_POSTURE_UNKNOWN } }
-extension MotionState.State: Constant { static var first: Int { OTOLITH_MOTION_STATE_UNKNOWN } }
+extension Motion.State: Constant { static var first: Int { OTOLITH_MOTION_UNKNOWN } }
 
 extension otolith_state {
     init(_ state: Monitor.State) {
@@ -43,7 +43,7 @@ extension Monitor.Event {
     /// Lends the event in its C form, on the stack.
     func withC(_ body: (UnsafePointer<otolith_event>) -> Void) {
         withUnsafePointer(to: otolith_state(state)) { cState in
-            withUnsafePointer(to: otolith_motion(state.deviceMotion)) { cMotion in
+            withUnsafePointer(to: otolith_device_motion(state.deviceMotion)) { cMotion in
                 text.withCString { cText in
                     let event = otolith_event(
                         kind: kind.rawValue, sequence: sequence, time: time, elapsed: elapsed,
@@ -61,7 +61,7 @@ private enum StaticText {
     nonisolated(unsafe) static let names = Dictionary(
         uniqueKeysWithValues: [
             Monitor.Status.names, Tilt.Frontal.names, Tilt.Lateral.names, Tilt.Position.names,
-            Level.State.names, Orientation.names, Hinge.Posture.names, MotionState.State.names,
+            Level.State.names, Orientation.names, Hinge.Posture.names, Motion.State.names,
         ].joined()
     ).compactMapValues { strdup($0) }
 }

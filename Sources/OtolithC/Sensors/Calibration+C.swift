@@ -7,7 +7,7 @@ public func otolith_calibration_load(
 ) -> Int32 {
     reporting {
         let loaded = try Calibration(contentsOf: requiredText(path, "path"))
-        try fill(calibration, with: otolith_calibration(loaded))
+        try otolith_calibration(loaded).fill(calibration, "calibration")
     }
 }
 
@@ -64,17 +64,14 @@ public func otolith_calibration_apply(
 ) -> Int32 {
     reporting {
         let calibration = try Calibration(calibration)
-        for start in stride(from: 0, to: 3 * (try checked(count)), by: 3) {
-            let (a, g, m) = (
-                accel.map { $0 + start }, gyro.map { $0 + start }, mag.map { $0 + start }
-            )
+        for row in try 0..<checked(rows: count, in: rowCounts) {
             let sample = calibration.apply(
                 to: Sample(
-                    time: 0, accel: Vector3(reading: a), gyro: Vector3(reading: g),
-                    mag: Vector3(reading: m)))
-            store(sample.accel, at: a)
-            store(sample.gyro, at: g)
-            store(sample.mag, at: m)
+                    time: 0, accel: Vector3(in: accel, row: row), gyro: Vector3(in: gyro, row: row),
+                    mag: Vector3(in: mag, row: row)))
+            sample.accel?.store(in: accel, row: row)
+            sample.gyro?.store(in: gyro, row: row)
+            sample.mag?.store(in: mag, row: row)
         }
     }
 }
@@ -86,31 +83,19 @@ private func fit(
     reporting {
         var calibration = try Calibration(target)
         let remaining = try body(&calibration)
-        try fill(target, with: otolith_calibration(calibration))
+        try otolith_calibration(calibration).fill(target, "calibration")
         error?.pointee = remaining
     }
 }
 
-/// More rows than this, which are days of readings, are a mistake in the count.
-private let mostRows = 100_000_000
-
-private func checked(_ count: Int) throws(OtolithError) -> Int {
-    guard (0...mostRows).contains(count) else {
-        throw OtolithError(.invalid, "count must be the number of rows, at most \(mostRows).")
-    }
-    return count
-}
+/// More rows than these, which are days of readings, are a mistake in the count.
+private let rowCounts = 0...100_000_000
 
 private func rows(_ values: UnsafePointer<Double>?, _ count: Int, _ name: StaticString)
     throws(OtolithError) -> [Vector3]
 {
     let values = try required(values, name)
-    return (0..<(try checked(count))).compactMap { Vector3(reading: values + 3 * $0) }
-}
-
-private func store(_ vector: Vector3?, at row: UnsafeMutablePointer<Double>?) {
-    guard let vector, let row else { return }
-    (row[0], row[1], row[2]) = (vector.x, vector.y, vector.z)
+    return try (0..<checked(rows: count, in: rowCounts)).map { Vector3(at: values + 3 * $0) }
 }
 
 private typealias Three = (Double, Double, Double)
@@ -118,13 +103,7 @@ private typealias Nine = (Double, Double, Double, Double, Double, Double, Double
 
 extension Calibration {
     fileprivate init(_ pointer: UnsafePointer<otolith_calibration>?) throws(OtolithError) {
-        let pointer = try required(pointer, "calibration")
-        let size = UnsafeRawPointer(pointer).load(as: Int.self)
-        guard (MemoryLayout<otolith_calibration>.size...4096).contains(size) else {
-            throw OtolithError(
-                .invalid, "The calibration's size field is \(size). Set it to its sizeof first.")
-        }
-        let c = pointer.pointee
+        let c = try otolith_calibration(copying: pointer, "calibration")
         func knows(_ bit: Int) -> Bool { Int(c.known) & bit != 0 }
         func vector(_ bit: Int, _ v: Three) -> Vector3? {
             knows(bit) ? Vector3(v.0, v.1, v.2) : nil

@@ -15,39 +15,41 @@ func requiredText(_ text: UnsafePointer<CChar>?, _ name: StaticString) throws(Ot
     String(cString: try required(text, name))
 }
 
-/// Writes `value` into a caller's struct whose first field holds its size. A caller built against
-/// a later header keeps the fields that this library does not know.
-func fill<Struct: BitwiseCopyable>(_ target: UnsafeMutablePointer<Struct>?, with value: Struct)
-    throws(OtolithError)
+/// A count of rows that could exist. A `size_t` beyond `Int.max` arrives as a negative number.
+func checked(
+    rows count: Int, _ name: StaticString = "count", in range: ClosedRange<Int> = 0...Int.max / 128
+) throws(OtolithError)
+    -> Int
 {
-    let target = UnsafeMutableRawPointer(try required(target, "to fill"))
-    let (size, known) = (target.load(as: Int.self), MemoryLayout<Struct>.size)
-    guard (known...4096).contains(size) else {
+    guard range.contains(count) else {
         throw OtolithError(
-            .invalid, "The struct's size field is \(size). Set it to the struct's sizeof first.")
+            .invalid,
+            "The \(name) \(UInt(bitPattern: count)) cannot be right. Pass the number of rows.")
     }
-    target.storeBytes(of: value, as: Struct.self)
-    target.storeBytes(of: size, as: Int.self)
+    return count
 }
 
-/// Like snprintf, but never cuts a character in two. Returns the whole length in bytes.
+/// Hands `text` to a caller as snprintf would. The buffer may be NULL if its size is 0.
+func hand(_ text: String, to buffer: UnsafeMutablePointer<CChar>?, size: Int) throws(OtolithError)
+    -> Int32
+{
+    guard size != 0 else { return Int32(clamping: text.utf8.count) }
+    guard size > 0 else {
+        throw OtolithError(
+            .invalid, "The size \(UInt(bitPattern: size)) is absurd. Pass that of the buffer.")
+    }
+    return Int32(clamping: copy(text, to: try required(buffer, "buffer"), size: size))
+}
+
+/// Like snprintf, but never cuts a character in two. Returns the whole length in bytes. `size`
+/// is at least 1.
 func copy(_ text: String, to buffer: UnsafeMutablePointer<CChar>, size: Int) -> Int {
     var text = text
     return text.withUTF8 { bytes in
-        guard size > 0 else { return bytes.count }
         var count = min(bytes.count, size - 1)
         while count > 0 && count < bytes.count && UTF8.isContinuation(bytes[count]) { count -= 1 }
         for index in 0..<count { buffer[index] = CChar(truncatingIfNeeded: bytes[index]) }
         buffer[count] = 0
         return bytes.count
-    }
-}
-
-extension Vector3 {
-    /// From three doubles; nil from NULL.
-    @inline(__always)
-    init?(reading values: UnsafePointer<Double>?) {
-        guard let values else { return nil }
-        self.init(values[0], values[1], values[2])
     }
 }

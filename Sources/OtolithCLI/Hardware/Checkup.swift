@@ -1,4 +1,3 @@
-import Glibc
 import Otolith
 
 /// What the doctor measures of a sensor at rest, and what follows from it.

@@ -60,10 +60,7 @@ struct Finding: CustomStringConvertible {
     }
 
     var description: String {
-        func padded(_ word: String, _ width: Int) -> String {
-            word + String(repeating: " ", count: width - word.count)
-        }
-        return padded(level.rawValue, 9) + padded(topic, 11) + text.printable
+        level.rawValue.column(9) + topic.column(11) + text.printable
     }
 
     fileprivate var needsUdevRule: Bool {

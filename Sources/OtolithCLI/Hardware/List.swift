@@ -35,7 +35,7 @@ extension SensorInfo {
             ] + warnings.map { ("warning", $0) }
         let lines = rows.compactMap { name, value in
             value.map {
-                "  " + name + String(repeating: " ", count: 15 - name.count) + $0.printable
+                "  " + name.column(15) + $0.printable
             }
         }
         return ([title + (isDefault ? ", the default" : "")] + lines).joined(separator: "\n")

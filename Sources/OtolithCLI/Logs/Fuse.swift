@@ -23,8 +23,8 @@ extension Command {
         guard !arguments.has("smooth") else {
             throw OtolithError(
                 .invalid,
-                "--smooth needs a whole log at once. Record the sensor with otolith record, and fuse that file "
-                    + "without --realtime, --record or --device-motion-rate.")
+                "--smooth needs a whole log at once. Record the sensor with otolith record, and "
+                    + "fuse that file without --realtime, --record or --device-motion-rate.")
         }
         try fuseLive(arguments, everySample: !isPaced, into: table)
     }
@@ -32,7 +32,6 @@ extension Command {
 
 private func fuseLog(_ replay: Replay, smooth: Bool, into table: MotionTable) throws(OtolithError) {
     var fusion = Fusion()
-    var info = SourceInfo(summary: "")
     var samples: [Sample] = []
     replay.log.files?.beforeWaiting(table.flush)
     try replay.run(prints: !smooth) { input in
@@ -40,13 +39,8 @@ private func fuseLog(_ replay: Replay, smooth: Bool, into table: MotionTable) th
         case .sample(let sample) where smooth: samples.append(sample)
         case .sample(let sample):
             fusion.update(sample)
-            table.add(fusion.motion)
-        case .reconfigured(let new):
-            // As the monitor does, so that a recording gives the rows of its live run.
-            if new.accelRange != info.accelRange || new.gyroRange != info.gyroRange {
-                fusion = Fusion(accelRange: new.accelRange, gyroRange: new.gyroRange)
-            }
-            info = new
+            table.add(fusion.deviceMotion)
+        case .reconfigured(let info): fusion.adopt(rangesOf: info)
         default: break
         }
     }

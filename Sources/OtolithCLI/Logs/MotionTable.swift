@@ -34,7 +34,7 @@ final class MotionTable {
     @exclusivity(unchecked) private var column = 0
     private var needsHeader = true
 
-    func add(_ motion: Motion) {
+    func add(_ motion: DeviceMotion) {
         if needsHeader, !isJSON { text.append(names.joined(separator: ",") + "\n") }
         (needsHeader, column, origin) = (false, 0, origin ?? motion.time)
         let attitude = motion.attitude.converted(to: frame)

@@ -10,9 +10,9 @@ struct LeastSquares {
     }
 
     /// Asks for `coefficients · unknowns = value`.
-    mutating func add(_ coefficients: [Double], equals value: Double, weight: Double = 1) {
+    mutating func add(_ coefficients: [Double], equals value: Double) {
         for row in 0..<size {
-            let factor = weight * coefficients[row]
+            let factor = coefficients[row]
             for column in 0..<size { rows[row][column] += factor * coefficients[column] }
             rows[row][size] += factor * value
         }
@@ -32,53 +32,5 @@ struct LeastSquares {
         }
         let solution = (0..<size).map { rows[$0][size] / rows[$0][$0] }
         return solution.allSatisfy(\.isFinite) ? solution : nil
-    }
-}
-
-/// The offset and symmetric matrix that put points on the unit sphere.
-struct Ellipsoid {
-    private static let iterations = 30
-
-    var centre = Vector3.zero
-    var shape = Matrix3.identity
-
-    func unit(_ point: Vector3) -> Vector3 { shape * (point - centre) }
-
-    /// How far `point` is from the surface, as a share of the radius.
-    func error(_ point: Vector3) -> Double { unit(point).length - 1 }
-
-    /// The sphere that fits best algebraically, which needs no starting guess.
-    static func sphere(through points: [Vector3]) -> Ellipsoid? {
-        var system = LeastSquares(unknowns: 4)
-        for p in points { system.add([2 * p.x, 2 * p.y, 2 * p.z, 1], equals: p.dot(p)) }
-        guard let s = system.solve() else { return nil }
-        let centre = Vector3(s[0], s[1], s[2])
-        let radius = (s[3] + centre.dot(centre)).squareRoot()
-        return Ellipsoid(centre: centre, shape: Matrix3.identity * (1 / radius))
-    }
-
-    /// Minimises the squared `error` of the points by Gauss–Newton steps. Points should be about 1
-    /// from the centre. Unless `isSkewed`, the matrix stays diagonal.
-    func refined(to points: [Vector3], isSkewed: Bool) -> Ellipsoid? {
-        var fit = self
-        for _ in 0..<Self.iterations {
-            var system = LeastSquares(unknowns: isSkewed ? 9 : 6)
-            for point in points {
-                let (d, n) = (point - fit.centre, fit.unit(point).normalized)
-                let pull = fit.shape * n
-                system.add(
-                    [
-                        -pull.x, -pull.y, -pull.z, n.x * d.x, n.y * d.y, n.z * d.z,
-                        n.x * d.y + n.y * d.x, n.x * d.z + n.z * d.x, n.y * d.z + n.z * d.y,
-                    ], equals: -fit.error(point))
-            }
-            guard let step = system.solve().map({ $0 + [0, 0, 0] }) else { return nil }
-            fit.centre += Vector3(step[0], step[1], step[2])
-            fit.shape.x += Vector3(step[3], step[6], step[7])
-            fit.shape.y += Vector3(step[6], step[4], step[8])
-            fit.shape.z += Vector3(step[7], step[8], step[5])
-            if step.allSatisfy({ abs($0) < 1e-8 }) { return fit }
-        }
-        return nil
     }
 }

@@ -51,13 +51,3 @@ extension Vector3 {
     /// As `parse` reads it.
     package var listed: String { [x, y, z].map(\.plain).joined(separator: ", ") }
 }
-
-extension StringProtocol {
-    /// Without white space, NULs and byte order marks at either end.
-    package var withoutPadding: String {
-        func isContent(_ c: Character) -> Bool { !c.isWhitespace && c != "\0" && c != "\u{FEFF}" }
-        guard let first = firstIndex(where: isContent), let last = lastIndex(where: isContent)
-        else { return "" }
-        return String(self[first...last])
-    }
-}

@@ -10,12 +10,12 @@ package struct Observation: Sendable {
     package var gyro: Vector3?
     /// The latest reading of the accelerometer in a laptop's base, like `accel`; nil without one.
     package var base: Vector3?
-    package var motion: Motion
+    package var motion: DeviceMotion
     /// Seconds for which a sensor that is not known to be coarse has repeated one value.
     package var repeating: Double
 
     package init(
-        time: Double, accel: Vector3, gyro: Vector3?, base: Vector3?, motion: Motion,
+        time: Double, accel: Vector3, gyro: Vector3?, base: Vector3?, motion: DeviceMotion,
         repeating: Double
     ) {
         self.time = time

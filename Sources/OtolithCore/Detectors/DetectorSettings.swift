@@ -12,11 +12,9 @@ extension Setting {
         Setting(
             name, summary, field, expected: "three numbers that give a direction, like 0,0,-1",
             parse: { text in
-                let parts = text.split(separator: ",").map { Double($0.filter { $0 != " " }) }
-                guard parts.count == 3, let x = parts[0], let y = parts[1], let z = parts[2],
-                    (1e-6...1e6).contains(Vector3(x, y, z).length)
-                else { return nil }
-                return Vector3(x, y, z)
+                Vector3.parse(text[...]).flatMap {
+                    (1e-6...1e6).contains($0.length) ? .some($0) : nil
+                }
             },
             format: { $0.map { "\($0.x),\($0.y),\($0.z)" } })
     }

@@ -8,16 +8,16 @@ package struct MotionDetector: Detector {
     /// A turn at this rate, in rad/s, stirs as much as `Settings.moving` does.
     private static let movingRate = radians(10)
 
-    package private(set) var report = MotionState.unknown
-    private let settings: MotionState.Settings
+    package private(set) var report = Motion.unknown
+    private let settings: Motion.Settings
     private var mean = LowPass(span: span)
     private var spread = LowPass(span: span)
-    private var activity = Hold(MotionState.State.unknown)
+    private var activity = Hold(Motion.State.unknown)
     private var falling = Hold(false)
     private var shake = ShakeCounter()
     private var impact = ImpactMeter()
 
-    package init(_ settings: MotionState.Settings) { self.settings = settings }
+    package init(_ settings: Motion.Settings) { self.settings = settings }
 
     package mutating func update(_ observation: Observation) -> Bool {
         let (time, size) = (observation.time, observation.accel.length)
@@ -31,15 +31,15 @@ package struct MotionDetector: Detector {
         let before = report
         report =
             if falling.settled {
-                MotionState(state: .freeFall)
+                Motion(state: .freeFall)
             } else if shake.isShaking {
-                MotionState(state: .shake)
+                Motion(state: .shake)
             } else if let peak = impact.peak {
-                MotionState(state: .impact, peak: peak)
+                Motion(state: .impact, peak: peak)
             } else if impact.isLanding {
                 before
             } else {
-                MotionState(state: activity.settled)
+                Motion(state: activity.settled)
             }
         return report != before
     }

@@ -13,15 +13,13 @@ package struct SampleArrays {
     }
 
     fileprivate subscript(index: Int) -> Sample {
-        func reading(_ numbers: UnsafePointer<Double>?) -> Vector3? {
-            numbers.map { Vector3($0[3 * index], $0[3 * index + 1], $0[3 * index + 2]) }
-        }
-        return Sample(
-            time: times[index], accel: reading(accel), gyro: reading(gyro), mag: reading(mag))
+        Sample(
+            time: times[index], accel: Vector3(in: accel, row: index),
+            gyro: Vector3(in: gyro, row: index), mag: Vector3(in: mag, row: index))
     }
 }
 
-/// Where the fields of each `Motion` go in a caller's memory. Nil leaves a field out.
+/// Where the fields of each `DeviceMotion` go in a caller's memory. Nil leaves a field out.
 package struct MotionArrays {
     package var gravity, userAcceleration, attitude, rotationRate: UnsafeMutablePointer<Double>?
     package var gyroBias, heading, tiltError: UnsafeMutablePointer<Double>?
@@ -29,15 +27,11 @@ package struct MotionArrays {
 
     package init() {}
 
-    @inline(always) func store(_ motion: Motion, at index: Int) {
-        @inline(__always) func store(_ v: Vector3, in array: UnsafeMutablePointer<Double>?) {
-            guard let row = array?.advanced(by: 3 &* index) else { return }
-            (row[0], row[1], row[2]) = (v.x, v.y, v.z)
-        }
-        store(motion.gravity, in: gravity)
-        store(motion.userAcceleration, in: userAcceleration)
-        store(motion.rotationRate, in: rotationRate)
-        store(motion.gyroBias, in: gyroBias)
+    @inline(always) func store(_ motion: DeviceMotion, at index: Int) {
+        motion.gravity.store(in: gravity, row: index)
+        motion.userAcceleration.store(in: userAcceleration, row: index)
+        motion.rotationRate.store(in: rotationRate, row: index)
+        motion.gyroBias.store(in: gyroBias, row: index)
         if let row = attitude?.advanced(by: 4 &* index) {
             let q = motion.attitude
             (row[0], row[1], row[2], row[3]) = (q.w, q.x, q.y, q.z)

@@ -1,4 +1,4 @@
-/// Turns samples into gravity, attitude and the rest of `Motion`, with 3, 6 or 9 axes.
+/// Turns samples into gravity, attitude and the rest of `DeviceMotion`, with 3, 6 or 9 axes.
 ///
 /// Each sample is only integrated. Five times a second, a Kalman filter corrects the result.
 /// docs/fusion.md has the method and its limits.
@@ -36,8 +36,8 @@ public struct Fusion: Sendable {
     var track = Track()
     var rest = Rest()
     var compass = Compass()
-    /// What only a step changes of the `Motion`.
-    var summary = (gyroBias: Vector3.zero, tiltError: 180.0, flags: Motion.Flags.converging)
+    /// What only a step changes of the `DeviceMotion`.
+    var summary = (gyroBias: Vector3.zero, tiltError: 180.0, flags: DeviceMotion.Flags.converging)
 
     /// If the smoother asks: the latest step, the mean field in it, and counts of steps and restarts.
     var journal = (isKept: false, step: Step(), field: Vector3?.none, steps: 0, restarts: 0)
@@ -53,6 +53,16 @@ public struct Fusion: Sendable {
             range: gyroRange, smallestRange: 125 * degree, limits: 0..<7000 * degree)
     }
 
+    /// Starts afresh if the source's ranges are not this filter's.
+    package mutating func adopt(rangesOf info: SourceInfo) {
+        let fresh = Fusion(accelRange: info.accelRange, gyroRange: info.gyroRange)
+        if fresh.accelerometer.range != accelerometer.range
+            || fresh.gyroscope.range != gyroscope.range
+        {
+            self = fresh
+        }
+    }
+
     /// Takes the next sample. Any sensor may be absent from it, and damaged readings are passed
     /// over. Never traps or allocates.
     public mutating func update(_ sample: Sample) {
@@ -66,16 +76,16 @@ public struct Fusion: Sendable {
         }
     }
 
-    /// `motion.gravity`, at less cost.
+    /// `deviceMotion.gravity`, at less cost.
     public var gravity: Vector3 {
         @inline(__always) get { alignment.hasPose ? .zero - strapdown.attitude.up : .zero }
     }
 
     /// The estimate after the latest sample.
-    public var motion: Motion { currentMotion }
+    public var deviceMotion: DeviceMotion { currentMotion }
 
     /// A public getter cannot be forced inline.
-    var currentMotion: Motion {
+    var currentMotion: DeviceMotion {
         @inline(always) get {
             let hasAccel = accelerometer.isHeard(at: time)
             let hasGyro = gyroscope.isHeard(at: time) && !isFrozen
@@ -91,7 +101,7 @@ public struct Fusion: Sendable {
                 flags.insert(.clipped)
             }
             let gravity = self.gravity
-            return Motion(
+            return DeviceMotion(
                 time: time, gravity: gravity,
                 userAcceleration: hasAccel ? accel * (-1 / standardGravity) - gravity : .zero,
                 attitude: compass.orient(strapdown.attitude).quaternion,

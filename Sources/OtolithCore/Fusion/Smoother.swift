@@ -1,15 +1,15 @@
 extension Fusion {
     /// One motion for each sample, each of them estimated from the whole recording.
-    public static func smooth(_ samples: [Sample]) -> [Motion] {
-        var motions: [Motion] = []
+    /// It uses only this filter's ranges.
+    public func smooth(_ samples: [Sample]) -> [DeviceMotion] {
+        var motions: [DeviceMotion] = []
         motions.reserveCapacity(samples.count)
-        Fusion().smooth(count: samples.count, sample: { samples[$0] }, take: { motions.append($1) })
+        smooth(count: samples.count, sample: { samples[$0] }, take: { motions.append($1) })
         return motions
     }
 
-    /// The same with this filter's ranges, for samples that are stored in any way. Motions come
-    /// in order.
-    package func smooth(count: Int, sample: (Int) -> Sample, take: (Int, Motion) -> Void) {
+    /// The same for samples that are stored in any way. Motions come in order.
+    package func smooth(count: Int, sample: (Int) -> Sample, take: (Int, DeviceMotion) -> Void) {
         var smoother = Smoother(
             start: Fusion(accelRange: accelerometer.range, gyroRange: gyroscope.range), count: count
         )
@@ -60,12 +60,12 @@ private struct Smoother {
         hasUnaidedSamples = unaided > 0
     }
 
-    func replay(_ sample: (Int) -> Sample, _ take: (Int, Motion) -> Void) {
+    func replay(_ sample: (Int) -> Sample, _ take: (Int, DeviceMotion) -> Void) {
         let ahead = hasUnaidedSamples ? accelsSmoothedBackwards(sample) : []
         var follower = start
         var next = 0
         run(sample) { index, fusion, _ in
-            var motion = fusion.motion
+            var motion = fusion.deviceMotion
             while next < entries.count && entries[next].index < index { next += 1 }
             let restart = fusion.journal.restarts
             let after = next < entries.count && entries[next].restart == restart ? next : nil
@@ -119,7 +119,7 @@ private struct Smoother {
     }
 }
 
-extension Motion {
+extension DeviceMotion {
     fileprivate mutating func place(at new: Quaternion) {
         let old = gravity
         attitude = new.normalized

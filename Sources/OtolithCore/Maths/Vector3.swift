@@ -45,8 +45,20 @@ public struct Vector3: Hashable, Sendable {
 }
 
 extension Vector3 {
-    @inline(__always) init(at numbers: UnsafePointer<Double>) {
+    @inlinable @inline(__always) package init(at numbers: UnsafePointer<Double>) {
         self.init(numbers[0], numbers[1], numbers[2])
+    }
+
+    /// The vector in a `row` of three numbers; nil without an array.
+    @inlinable @inline(__always) package init?(in array: UnsafePointer<Double>?, row: Int = 0) {
+        guard let array else { return nil }
+        self.init(at: array + 3 &* row)
+    }
+
+    @inlinable @inline(__always)
+    package func store(in array: UnsafeMutablePointer<Double>?, row: Int) {
+        guard let cells = array?.advanced(by: 3 &* row) else { return }
+        (cells[0], cells[1], cells[2]) = (x, y, z)
     }
 
     @inline(__always) var squared: Double { dot(self) }

@@ -53,4 +53,14 @@ package protocol Source: AnyObject, Sendable {
 package protocol InputReader: AnyObject {
     /// The next input; `.end` for ever once there are no more.
     func next() -> SourceInput
+    /// What was guessed, skipped or mended, one sentence each. Complete after the end.
+    var notes: [String] { get }
+    /// Ends a `next` that waits. Any thread may call.
+    func cancel()
+}
+
+extension InputReader {
+    package var notes: [String] { [] }
+
+    package func cancel() {}
 }

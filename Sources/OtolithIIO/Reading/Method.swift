@@ -83,6 +83,6 @@ extension Method.Reason {
     }
 
     var code: OtolithError.Code {
-        self == .refused(Errno(EACCES)) || self == .refused(Errno(EPERM)) ? .permission : .io
+        self == .refused(Errno(EACCES)) || self == .refused(Errno(EPERM)) ? .access : .io
     }
 }

@@ -11,7 +11,7 @@ final class FusionTests: XCTestCase {
             gyro: Vector3(0.53, 0, 0))
     }
 
-    private func error(of motion: Motion, at sample: Sample) throws -> Double {
+    private func error(of motion: DeviceMotion, at sample: Sample) throws -> Double {
         degrees((motion.gravity + (try XCTUnwrap(sample.accel)).normalized).length)
     }
 
@@ -19,23 +19,23 @@ final class FusionTests: XCTestCase {
         XCTAssertLessThanOrEqual(MemoryLayout<Fusion>.stride, 8192 - 8)
         XCTAssertLessThanOrEqual(MemoryLayout<Fusion>.alignment, 16)
         XCTAssertTrue(_isPOD(Fusion.self))
-        XCTAssertEqual(Fusion().motion, .unknown)
+        XCTAssertEqual(Fusion().deviceMotion, .unknown)
     }
 
     func testItFollowsATurnAndLearnsTheBias() throws {
         var fusion = Fusion()
         for sample in rolling { fusion.update(sample) }
-        XCTAssertLessThan(try error(of: fusion.motion, at: rolling[399]), 0.3)
-        XCTAssertEqual(fusion.motion.rotationRate.x, 0.5, accuracy: 0.01)
-        XCTAssertEqual(fusion.gravity, fusion.motion.gravity)
-        XCTAssertEqual(fusion.motion.flags, [.hasAccel, .hasGyro])
+        XCTAssertLessThan(try error(of: fusion.deviceMotion, at: rolling[399]), 0.3)
+        XCTAssertEqual(fusion.deviceMotion.rotationRate.x, 0.5, accuracy: 0.01)
+        XCTAssertEqual(fusion.gravity, fusion.deviceMotion.gravity)
+        XCTAssertEqual(fusion.deviceMotion.flags, [.hasAccel, .hasGyro])
     }
 
     func testSmoothingIsRightFromTheFirstSample() throws {
-        let motions = Fusion.smooth(rolling)
+        let motions = Fusion().smooth(rolling)
         XCTAssertEqual(motions.map(\.time), rolling.map(\.time))
         XCTAssertLessThan(try zip(motions, rolling).map(error).max() ?? .nan, 0.3)
-        XCTAssertEqual(Fusion.smooth([]), [])
+        XCTAssertEqual(Fusion().smooth([]), [])
     }
 
     func testPropagationIsTheProductWithTheTransitionOnBothSides() {

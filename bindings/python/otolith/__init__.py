@@ -1,40 +1,43 @@
 """Gravity, attitude and tilt events from an IMU."""
 
 import importlib
+import types
 from typing import TYPE_CHECKING
 
-from ._native import VERSION as __version__
-from .calibration import Calibration
-from .errors import (
+from ._calibration import Calibration
+from ._device_motion import DeviceMotion, Flags
+from ._errors import (
     AccessError,
     DataError,
-    DeviceError,
+    InputOutputError,
     InvalidError,
     NotFoundError,
     OtolithError,
     StateError,
 )
-from .events import Event, Hinge, Kind, Level, MotionState, State, Tilt
-from .fusion import Fusion, Motions, fuse, to_euler_angles, to_frame, to_matrix
-from .handlers import Subscription
-from .monitor import Monitor
-from .motion import Flags, Motion
-from .sensors import SensorInfo, SensorPart, list_sensors
-from .streams import Stream, StreamSubscription, Subject, Value
+from ._events import Event, Hinge, Kind, Level, Motion, State, Tilt
+from ._fusion import DeviceMotions, Fusion, fuse, to_euler_angles, to_frame, to_matrix
+from ._monitor import Monitor
+from ._native import VERSION as __version__
+from ._sensors import SensorInfo, SensorPart, list_sensors
+from ._stream_calls import Value
+from ._streams import Stream, Subject
+from ._subscription import Subscription
 
 if TYPE_CHECKING:
-    from .export import to_dataframe, to_rotation
-    from .logs import Log, LogWarning, read
-    from .plotting import plot
-    from .ros import read_mcap, write_mcap
+    from ._export import to_dataframe, to_rotation
+    from ._logs import Log, LogWarning, read
+    from ._plotting import plot
+    from ._ros import read_mcap, write_mcap
 else:
 
     def __getattr__(name: str) -> object:
         """Imports the modules that need numpy on first use, so that a monitor starts without it."""
         if name in __all__:
-            for module_name in ("logs", "export", "plotting", "ros"):
-                module = importlib.import_module(f".{module_name}", __name__)
-                if name in module.__all__:
+            for module_name in ("._logs", "._export", "._plotting", "._ros"):
+                module = importlib.import_module(module_name, __name__)
+                if name in vars(module):
+                    _adopt(vars(module))
                     return getattr(module, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
@@ -46,11 +49,13 @@ __all__ = [
     "AccessError",
     "Calibration",
     "DataError",
-    "DeviceError",
+    "DeviceMotion",
+    "DeviceMotions",
     "Event",
     "Flags",
     "Fusion",
     "Hinge",
+    "InputOutputError",
     "InvalidError",
     "Kind",
     "Level",
@@ -58,8 +63,6 @@ __all__ = [
     "LogWarning",
     "Monitor",
     "Motion",
-    "MotionState",
-    "Motions",
     "NotFoundError",
     "OtolithError",
     "SensorInfo",
@@ -67,11 +70,11 @@ __all__ = [
     "State",
     "StateError",
     "Stream",
-    "StreamSubscription",
     "Subject",
     "Subscription",
     "Tilt",
     "Value",
+    "__version__",
     "fuse",
     "list_sensors",
     "plot",
@@ -83,5 +86,14 @@ __all__ = [
     "to_matrix",
     "to_rotation",
     "write_mcap",
-    "__version__",
 ]
+
+
+def _adopt(names: dict[str, object]) -> None:
+    """Has tracebacks, help and pickles name this package, and not a private module."""
+    for name in names.keys() & __all__:
+        if isinstance(names[name], type | types.FunctionType):
+            names[name].__module__ = __name__
+
+
+_adopt(globals())

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import InvalidError
+from ._errors import InvalidError
 
 Array = NDArray[np.float64]
 

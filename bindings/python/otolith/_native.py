@@ -1,23 +1,16 @@
 """Loads libotolith, and carries arguments and errors across its C API."""
 
 import ctypes
+import functools
 import math
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from . import errors
+from ._errors import InvalidError, error_type
 
 _SONAME = "libotolith.so.1"
-_ERRORS: dict[int, type[errors.OtolithError]] = {
-    -1: errors.InvalidError,
-    -2: errors.StateError,
-    -3: errors.NotFoundError,
-    -4: errors.AccessError,
-    -5: errors.DeviceError,
-    -6: errors.DataError,
-}
 
 Handle = ctypes.c_void_p
 Doubles = ctypes.POINTER(ctypes.c_double)
@@ -55,11 +48,12 @@ def checked(name: str, *arguments: Any, result: Any = ctypes.c_int) -> Callable[
 
 def _raise_errors(result: int, *_: object) -> int:
     if result < 0:
-        raise _ERRORS.get(result, errors.OtolithError)(decode(_last_error()))
+        raise error_type(result)(decode(_last_error()))
     return result
 
 
 _last_error = function("last_error", ctypes.c_char_p)
+_name = function("name", ctypes.c_char_p, ctypes.c_int)
 VERSION: str = function("version", ctypes.c_char_p)().decode()
 
 
@@ -67,16 +61,22 @@ def decode(text: bytes) -> str:
     return text.decode(errors="replace")
 
 
+@functools.lru_cache(256)
+def word(constant: int) -> Any:
+    """The word for a state's constant, or "invalid"."""
+    return decode(_name(constant))
+
+
 def encode(text: str | os.PathLike[str]) -> bytes:
     encoded = os.fsencode(text)
     if b"\0" in encoded:
-        raise errors.InvalidError(f"{text!r} holds a NUL character. Remove it.")
+        raise InvalidError(f"{text!r} holds a NUL character. Remove it.")
     return encoded
 
 
 def nanoseconds(seconds: float, name: str = "time") -> int:
     if not (math.isfinite(seconds) and abs(seconds) < 9e9):
-        raise errors.InvalidError(f"The {name} must be a finite number of seconds, not {seconds}.")
+        raise InvalidError(f"The {name} must be a finite number of seconds, not {seconds}.")
     return round(float(seconds) * 1e9)
 
 
@@ -88,4 +88,4 @@ def reading(values: Iterable[float] | None, name: str) -> "ctypes.Array[ctypes.c
         x, y, z = values
         return (ctypes.c_double * 3)(x, y, z)
     except (TypeError, ValueError, OverflowError) as error:
-        raise errors.InvalidError(f"{name} must be three numbers, not {values!r}.") from error
+        raise InvalidError(f"{name} must be three numbers, not {values!r}.") from error

@@ -2,16 +2,15 @@
 
 import ctypes
 import itertools
-import logging
 import threading
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from . import _native
-from ._native import Doubles, Handle, checked, decode, function
-from .errors import InvalidError, OtolithError
-from .monitor import Monitor
+from ._errors import InvalidError, error_type
+from ._monitor_handle import MonitorHandle
+from ._native import Doubles, Handle, checked, decode, function, word
+from ._subscription import log
 
 Numbers = float | Iterable[float]
 
@@ -24,8 +23,8 @@ class Value(tuple[float, ...]):
     @property
     def names(self) -> tuple[str | None, ...]:
         """The word for each number that stands for a state, such as "vertical"; otherwise None."""
-        words = (decode(_name(int(n))) if 0 < n < 2**31 and n % 1 == 0 else "invalid" for n in self)
-        return tuple(None if word == "invalid" else word for word in words)
+        words = (word(int(n)) if 0 < n < 2**31 and n % 1 == 0 else "invalid" for n in self)
+        return tuple(None if name == "invalid" else name for name in words)
 
     def __repr__(self) -> str:
         return f"Value({tuple(self)}, time={self.time})"
@@ -68,7 +67,6 @@ _Binary = ctypes.CFUNCTYPE(ctypes.c_int, _Value, _Value, _Key)
 _OnValue = ctypes.CFUNCTYPE(None, _Value, _Key)
 _OnEnd = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_char_p, _Key)
 
-_name = function("name", ctypes.c_char_p, ctypes.c_int)
 _map = checked("stream_map", Handle, _Unary, _Key, Handle)
 _filter = checked("stream_filter", Handle, _Unary, _Key, Handle)
 _scan = checked("stream_scan", Handle, Doubles, ctypes.c_size_t, _Binary, _Key, Handle)
@@ -80,7 +78,6 @@ destroy = function("stream_destroy", None, Handle)
 # Weak, so that a function which refers to its source does not keep it alive for ever.
 _live: "weakref.WeakValueDictionary[int, _Call]" = weakref.WeakValueDictionary()
 _keys = itertools.count(1)
-_log = logging.getLogger("otolith")
 
 
 class _Sending(threading.local):
@@ -129,7 +126,7 @@ def _route(*arguments: Any) -> int:
 def _route_end(code: int, message: bytes, key: int) -> None:
     call = _live.get(key)
     if call is not None:
-        error = _native._ERRORS.get(code, OtolithError)(decode(message)) if code else None
+        error = error_type(code)(decode(message)) if code else None
         call.run.end(call.run.error or error)
 
 
@@ -145,18 +142,14 @@ class Run:
         self,
         on_value: Callable[[Value], object],
         on_end: Callable[[Exception | None], object] | None,
-        monitors: Iterable[Monitor],
+        monitors: Sequence[MonitorHandle],
     ) -> None:
         self.calls: list[_Call] = []
         self.error: Exception | None = None
         self._on_value, self._on_end = on_value, on_end
-        self._monitors = [weakref.ref(monitor) for monitor in monitors]
-        self._keepers: list[set[Run]] = []
+        self._monitors = monitors
+        self._keepers: list[set[object]] = []
         self._finalizer: weakref.finalize[[Handle], Run] | None = None
-
-    @property
-    def is_active(self) -> bool:
-        return self._finalizer is not None and self._finalizer.alive
 
     def map(self, stream: Handle, transform: Callable[[Value], Numbers]) -> None:
         def body(value: CValue) -> int:
@@ -180,7 +173,7 @@ class Run:
 
         _scan(stream, initial, len(initial), _binary, _Call(self, body).key, None)
 
-    def start(self, stream: Handle, keepers: "list[set[Run]]") -> None:
+    def start(self, stream: Handle, keepers: list[set[object]]) -> None:
         """Takes over `stream`, and stays in each of `keepers` until the end."""
         self._finalizer = weakref.finalize(self, destroy, stream)
         self._keepers = keepers
@@ -200,9 +193,9 @@ class Run:
             if self._on_end is not None:
                 self._on_end(error)
             elif error is not None:
-                _log.error("A stream failed, and has no on_end to tell", exc_info=error)
+                log.error("A stream failed, and has no on_end to tell", exc_info=error)
         except Exception:
-            _log.exception("The handler %r failed", self._on_end)
+            log.exception("The handler %r failed", self._on_end)
         except BaseException as leaving:
             self.leave(leaving)
         self.cancel()
@@ -213,13 +206,12 @@ class Run:
         if _sending.leaving is not None:
             _sending.leaving.append(leaving)
             return
-        for reference in self._monitors:
-            if (monitor := reference()) is not None:
-                monitor.on._leave(leaving)
+        for monitor in self._monitors:
+            monitor.leave(leaving)
 
     def _deliver(self, value: CValue) -> int:
         try:
             self._on_value(value.read())
         except Exception:
-            _log.exception("The handler %r failed", self._on_value)
+            log.exception("The handler %r failed", self._on_value)
         return 0

@@ -12,7 +12,8 @@ func countFlips(_ monitor: Monitor) -> AnyCancellable {
         .removeDuplicates { $0.isDown == $1.isDown }
         .filter { $0.isDown }
         .scan((time: Int64(0), count: 0)) { (time: $1.time, count: $0.count + 1) }
-        .sink { flip in
+        .sink { _ in
+        } receiveValue: { flip in
             print(String(format: "%.3f s ", Double(flip.time) / 1e9), "flip", flip.count)
             fflush(nil)
         }

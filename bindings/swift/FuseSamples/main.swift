@@ -8,6 +8,6 @@ while let line = readLine() {
     let (accel, gyro) = (Vector3(n[1], n[2], n[3]), Vector3(n[4], n[5], n[6]))
     fusion.update(Sample(time: time, accel: accel, gyro: gyro))
 }
-let angles = fusion.motion.attitude.eulerAngles
+let angles = fusion.deviceMotion.attitude.eulerAngles
 let (roll, pitch) = (Int(angles.roll.rounded()), Int(angles.pitch.rounded()))
-print("roll \(roll), pitch \(pitch), error \((fusion.motion.tiltError * 10).rounded() / 10)")
+print("roll \(roll), pitch \(pitch), error \((fusion.deviceMotion.tiltError * 10).rounded() / 10)")

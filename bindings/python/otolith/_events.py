@@ -1,16 +1,13 @@
 """What a monitor reports. The words are those of `otolith watch --json`."""
 
 import ctypes
-import functools
 import math
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
-from ._native import Vector, decode, function
-from .errors import InvalidError
-from .motion import CMotion, Motion
-
-__all__ = ["Event", "Hinge", "Kind", "Level", "MotionState", "State", "Tilt"]
+from ._device_motion import CDeviceMotion, DeviceMotion
+from ._errors import InvalidError, OtolithError, error_type
+from ._native import Vector, decode, word
 
 Kind = Literal[
     "status", "overflow", "device-motion", "tilt", "level", "orientation", "hinge", "motion"
@@ -50,7 +47,7 @@ class Hinge:
 
 
 @dataclass(frozen=True)
-class MotionState:
+class Motion:
     """What is being done to the device."""
 
     state: Literal["unknown", "still", "moving", "shake", "free-fall", "impact"]
@@ -63,14 +60,16 @@ class State:
     """Everything that a monitor knows at one instant. A detector that is not running is unknown."""
 
     status: Literal["stopped", "starting", "running", "stalled", "ended", "failed"]
-    device_motion: Motion
+    error: type[OtolithError] | None
+    """How the source or the recording failed. `wait` and `stop` raise it, with its message."""
+    device_motion: DeviceMotion
     tilt: Tilt
     level: Level
     orientation: Literal[
         "unknown", "normal", "bottom-up", "left-up", "right-up", "face-up", "face-down"
     ]
     hinge: Hinge
-    motion: MotionState
+    motion: Motion
 
 
 @dataclass(frozen=True)
@@ -99,14 +98,6 @@ def bits(*kinds: str) -> int:
     return sum(1 << index for index, kind in enumerate(_KINDS) if kind in kinds)
 
 
-_c_name = function("name", ctypes.c_char_p, ctypes.c_int)
-
-
-@functools.cache
-def _name(constant: int) -> Any:
-    return decode(_c_name(constant))
-
-
 def _known(value: float) -> float | None:
     return None if math.isnan(value) else value
 
@@ -132,20 +123,21 @@ class CState(ctypes.Structure):
         ("impact_peak", ctypes.c_double),
     )
 
-    def read(self, device_motion: CMotion) -> State:
+    def read(self, device_motion: CDeviceMotion) -> State:
         x, y, z = self.level_reference
         return State(
-            status=_name(self.status),
+            status=word(self.status),
+            error=error_type(self.error) if self.error else None,
             device_motion=device_motion.read(),
             tilt=Tilt(
-                _name(self.frontal), _name(self.lateral), _name(self.position), bool(self.inverted)
+                word(self.frontal), word(self.lateral), word(self.position), bool(self.inverted)
             ),
             level=Level(
-                _name(self.level), _known(self.level_angle), None if math.isnan(x) else (x, y, z)
+                word(self.level), _known(self.level_angle), None if math.isnan(x) else (x, y, z)
             ),
-            orientation=_name(self.orientation),
-            hinge=Hinge(_name(self.posture), _known(self.hinge_angle)),
-            motion=MotionState(_name(self.motion), _known(self.impact_peak)),
+            orientation=word(self.orientation),
+            hinge=Hinge(word(self.posture), _known(self.hinge_angle)),
+            motion=Motion(word(self.motion), _known(self.impact_peak)),
         )
 
 
@@ -160,7 +152,7 @@ class CEvent(ctypes.Structure):
         ("lost", ctypes.c_uint64),
         ("text", ctypes.c_char_p),
         ("state", ctypes.POINTER(CState)),
-        ("device_motion", ctypes.POINTER(CMotion)),
+        ("device_motion", ctypes.POINTER(CDeviceMotion)),
     )
 
     def read(self) -> Event:

@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from ._arrays import Array
 from ._config import Path
+from ._device_motion import Flags
+from ._errors import DataError, InvalidError, NotFoundError
 from ._extras import optional
-from .errors import DataError, InvalidError, NotFoundError
-from .fusion import Motions, fuse
-from .logs import Array, Log, LogWarning
-from .motion import Flags
-
-__all__ = ["read_mcap", "write_mcap"]
+from ._fusion import DeviceMotions, fuse
+from ._logs import Log, LogWarning
 
 _IMU = "sensor_msgs/msg/Imu"
 _DEFINITION = ("\n" + "=" * 80 + "\n").join(
@@ -107,7 +106,7 @@ def _messages(path: pathlib.Path) -> Iterator[tuple[str, int, Any]]:
 def write_mcap(
     path: Path,
     log: Log,
-    motions: Motions | None = None,
+    motions: DeviceMotions | None = None,
     *,
     topic: str = "/imu/data",
     frame_id: str = "imu_link",
@@ -144,7 +143,7 @@ def write_mcap(
         writer.finish()
 
 
-def _orientation(motions: Motions, row: int) -> dict[str, Any]:
+def _orientation(motions: DeviceMotions, row: int) -> dict[str, Any]:
     flags = Flags(int(motions.flags[row]))
     has_north = Flags.HAS_MAG in flags and Flags.FIELD_DISTURBED not in flags
     # The tilt's error is shared between the two level axes.

@@ -25,7 +25,7 @@ public final class Log: @unchecked Sendable {
     }
 
     /// What was guessed, skipped or mended, one sentence each. Complete after the last sample.
-    public var notes: [String] { files?.notes ?? [] }
+    public var notes: [String] { reader.notes }
 
     /// The next sample; nil after the last. Times never decrease.
     public func next() throws(OtolithError) -> Sample? {
@@ -40,7 +40,7 @@ public final class Log: @unchecked Sendable {
     }
 
     /// Ends the log early, even while `next()` waits for a pipe.
-    public func cancel() { files?.cancel() }
+    public func cancel() { reader.cancel() }
 
     package func nextInput() -> SourceInput { reader.next() }
 }

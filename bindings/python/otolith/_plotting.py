@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 
 from ._config import Setting, Source
+from ._errors import InvalidError
+from ._events import State
 from ._extras import optional
-from .errors import InvalidError
-from .events import State
-from .fusion import Motions, fuse
-from .logs import Log, read
-from .monitor import Monitor
-
-__all__ = ["plot"]
+from ._fusion import DeviceMotions, fuse
+from ._logs import Log, read
+from ._monitor import Monitor
 
 Span = tuple[float, float, str]
 
@@ -112,7 +110,7 @@ def _finish(axis: Any, name: str) -> None:
     axis.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 
 
-def _draw_angles(axis: Any, log: Log, motions: Motions) -> None:
+def _draw_angles(axis: Any, log: Log, motions: DeviceMotions) -> None:
     """The two angles of the tilt rule. Unlike Euler angles, they never jump."""
     some = slice(None, None, 1 + len(log) // _BAND_POINTS)
     error = 2 * motions.tilt_error[some]

@@ -1,19 +1,18 @@
 """Streams of timestamped numbers, from which to build a detector of your own."""
 
-import asyncio
 import contextlib
 import ctypes
 import weakref
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Literal
 
+from ._errors import InvalidError
+from ._loop import Loop
+from ._monitor import Monitor
+from ._monitor_handle import MonitorHandle
 from ._native import Doubles, Handle, checked, encode, function, nanoseconds
 from ._stream_calls import Numbers, Run, Value, c_numbers, destroy, sending
-from ._stream_inbox import Inbox
-from .errors import InvalidError
-from .monitor import Monitor
-
-__all__ = ["Stream", "StreamSubscription", "Subject", "Value"]
+from ._subscription import Subscription
 
 Part = Literal["gravity", "attitude", "status", "tilt", "level", "orientation", "hinge", "motion"]
 # Adds a source or an operator to a C stream.
@@ -35,17 +34,6 @@ _merge = checked("stream_merge", Handle, Handle)
 _combine_latest = checked("stream_combine_latest", Handle, Handle)
 
 
-class StreamSubscription:
-    """Handlers that are being called with a stream's values. They end with the stream's sources."""
-
-    def __init__(self, run: Run) -> None:
-        self._run = run
-
-    def cancel(self) -> None:
-        """Removes these handlers alone. No call to them follows."""
-        self._run.cancel()
-
-
 class Stream:
     """A recipe for values. Each operator returns a new stream, and each subscriber runs it afresh.
 
@@ -62,10 +50,10 @@ class Stream:
         if not isinstance(monitor, Monitor):
             raise InvalidError(f"The source must be a Monitor, not {monitor!r}.")
         name = encode(str(part))
-        trial = Handle()
-        _from_monitor(monitor._handle, name, trial)
+        trial, handle = Handle(), monitor._handle
+        _from_monitor(handle.pointer, name, trial)
         destroy(trial)
-        return Stream((lambda stream, _: _from_monitor(monitor._handle, name, stream),), (monitor,))
+        return Stream((lambda stream, _: _from_monitor(handle.pointer, name, stream),), (monitor,))
 
     def map(self, transform: Callable[[Value], Numbers]) -> "Stream":
         """Replaces each value's numbers with the result: one number, or up to four."""
@@ -98,7 +86,7 @@ class Stream:
         return self._then(lambda stream, _: _throttle(stream, span, bool(latest)))
 
     def timeout(self, interval: float) -> "Stream":
-        """Fails with `DeviceError` once `interval` goes by without a value."""
+        """Fails with `InputOutputError` once `interval` goes by without a value."""
         span = _span(interval)
         return self._then(lambda stream, _: _timeout(stream, span))
 
@@ -114,7 +102,7 @@ class Stream:
         self,
         on_value: Callable[[Value], object],
         on_end: Callable[[Exception | None], object] | None = None,
-    ) -> StreamSubscription:
+    ) -> Subscription[Value]:
         """Calls `on_value` with each value, and `on_end` with None or the error. It can decorate.
 
         They run on the source's thread. Their exceptions are logged to the logger "otolith", as is
@@ -123,36 +111,23 @@ class Stream:
         _require_function(on_value)
         if on_end is not None:
             _require_function(on_end)
-        run = Run(on_value, on_end, self._monitors)
-        self._start(run)
-        return StreamSubscription(run)
+        return Subscription(on_value, self._start(on_value, on_end))
 
     def __iter__(self) -> Iterator[Value]:
         """Yields values until the end, or a monitor's stop. An idle monitor runs for the loop."""
-        with Inbox(self._start, self._monitors) as inbox:
-            while not inbox.is_spent:
-                if (value := inbox.take()) is None:
-                    inbox.wait()
-                else:
-                    yield value
+        return iter(Loop(self._start, self._monitors))
 
-    async def __aiter__(self) -> AsyncIterator[Value]:
+    def __aiter__(self) -> AsyncIterator[Value]:
         """The same for `async for`. Other tasks get a turn between values."""
-        with Inbox(self._start, self._monitors) as inbox:
-            while not inbox.is_spent:
-                if (value := inbox.take()) is None:
-                    await inbox.wait_async()
-                else:
-                    yield value
-                    await asyncio.sleep(0)
+        return aiter(Loop(self._start, self._monitors))
 
     @property
     def _sources(self) -> "tuple[Monitor | Subject, ...]":
         return self._own_sources
 
     @property
-    def _monitors(self) -> list[Monitor]:
-        return [source for source in self._sources if isinstance(source, Monitor)]
+    def _monitors(self) -> list[MonitorHandle]:
+        return [source._handle for source in self._sources if isinstance(source, Monitor)]
 
     def _then(self, step: _Step, *sources: "Monitor | Subject") -> "Stream":
         return Stream((*self._steps, step), (*self._sources, *sources))
@@ -179,9 +154,15 @@ class Stream:
             cleanup.pop_all()
         return stream
 
-    def _start(self, run: Run) -> None:
-        keepers = [vars(source).setdefault("_stream_runs", set()) for source in self._sources]
-        run.start(self._build(run), keepers)
+    def _start(
+        self,
+        on_value: Callable[[Value], object],
+        on_end: Callable[[Exception | None], object] | None,
+    ) -> Callable[[], None]:
+        """Subscribes, and returns what cancels."""
+        run = Run(on_value, on_end, self._monitors)
+        run.start(self._build(run), [source._kept for source in self._sources])
+        return run.cancel
 
 
 class Subject(Stream):
@@ -190,6 +171,7 @@ class Subject(Stream):
     def __init__(self) -> None:
         handle = self._handle = Handle()
         _create_subject(handle)
+        self._kept: set[object] = set()
         weakref.finalize(self, _destroy_subject, handle)
         super().__init__((lambda stream, _: _from_subject(handle, stream),), ())
 

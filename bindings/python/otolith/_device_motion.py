@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 from ._native import Vector
 
-__all__ = ["Flags", "Motion"]
-
 
 class Flags(enum.IntFlag):
     """How far an estimate can be trusted."""
@@ -22,7 +20,7 @@ class Flags(enum.IntFlag):
 
 
 @dataclass(frozen=True)
-class Motion:
+class DeviceMotion:
     """What the filter makes of the device's movement. Vectors are in device axes."""
 
     time: float
@@ -44,8 +42,8 @@ class Motion:
     flags: Flags
 
 
-class CMotion(ctypes.Structure):
-    """`otolith_motion`."""
+class CDeviceMotion(ctypes.Structure):
+    """`otolith_device_motion`."""
 
     _fields_ = (
         ("size", ctypes.c_size_t),
@@ -60,8 +58,8 @@ class CMotion(ctypes.Structure):
         ("flags", ctypes.c_uint32),
     )
 
-    def read(self) -> Motion:
-        return Motion(
+    def read(self) -> DeviceMotion:
+        return DeviceMotion(
             time=self.time / 1e9,
             gravity=tuple(self.gravity),
             user_acceleration=tuple(self.user_acceleration),

@@ -8,17 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from ._errors import InvalidError
 from ._native import Vector, checked, encode
-from .errors import InvalidError
 
 # numpy is imported on first use, so that a program with only a monitor does not load it.
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike
 
-    Rows = NDArray[np.float64]
-
-__all__ = ["Calibration"]
+    from ._arrays import Array
 
 Matrix = tuple[Vector, Vector, Vector]
 
@@ -144,10 +141,10 @@ class Calibration:
         accel: ArrayLike | None = None,
         gyro: ArrayLike | None = None,
         mag: ArrayLike | None = None,
-    ) -> tuple[Rows | None, Rows | None, Rows | None]:
+    ) -> tuple[Array | None, Array | None, Array | None]:
         """Copies of accel, gyro and mag, corrected and in the device's axes."""
 
-        def correct(values: ArrayLike | None, name: str) -> Rows | None:
+        def correct(values: ArrayLike | None, name: str) -> Array | None:
             if values is None:
                 return None
             rows = _rows(values, name)
@@ -157,7 +154,7 @@ class Calibration:
 
         return correct(accel, "accel"), correct(gyro, "gyro"), correct(mag, "mag")
 
-    def _fit(self, function: Callable[..., Any], first: Rows, *others: Rows | None) -> float:
+    def _fit(self, function: Callable[..., Any], first: Array, *others: Array | None) -> float:
         native, error = self._native(), ctypes.c_double()
         arrays = [None if rows is None else rows.ctypes.data for rows in (first, *others)]
         function(native, *arrays, len(first), error)
@@ -194,20 +191,17 @@ class Calibration:
             setattr(self, name, value)
 
 
-def _numbers(values: ArrayLike, name: str) -> Rows:
-    import numpy as np
+def _numbers(values: ArrayLike, name: str) -> Array:
+    from . import _arrays
 
-    try:
-        return np.array(values, dtype=np.float64, order="C")
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InvalidError(f"{name} must be an array of numbers: {error}.") from error
+    return _arrays.numbers(values, name)
 
 
-def _rows(values: ArrayLike, name: str) -> Rows:
+def _rows(values: ArrayLike, name: str) -> Array:
     """A new C array of N×3. One reading may be given alone."""
     import numpy as np
 
-    rows = np.atleast_2d(_numbers(values, name))
+    rows = np.array(_numbers(values, name), ndmin=2)
     if rows.ndim != 2 or rows.shape[1] != 3:
         raise InvalidError(f"{name} must be N×3, not {'×'.join(map(str, np.shape(values)))}.")
     return rows

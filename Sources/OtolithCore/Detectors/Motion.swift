@@ -1,5 +1,5 @@
 /// What is being done to the device.
-public struct MotionState: Hashable, Sendable, CustomStringConvertible {
+public struct Motion: Hashable, Sendable, CustomStringConvertible {
     public enum State: Int32, Sendable, CustomStringConvertible {
         case unknown, still, moving, shake, freeFall, impact
 
@@ -13,7 +13,7 @@ public struct MotionState: Hashable, Sendable, CustomStringConvertible {
     /// than the true peak.
     public package(set) var peak: Double?
 
-    public static let unknown = MotionState()
+    public static let unknown = Motion()
 
     /// A sentence for display.
     public var description: String {

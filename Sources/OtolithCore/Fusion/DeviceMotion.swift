@@ -1,7 +1,7 @@
 import Glibc
 
 /// What the filter makes of the device's movement at one instant. Every number is finite.
-public struct Motion: Hashable, Sendable {
+public struct DeviceMotion: Hashable, Sendable {
     /// How far an estimate can be trusted. The raw values are the C API's.
     public struct Flags: OptionSet, Hashable, Sendable {
         public let rawValue: UInt32
@@ -51,7 +51,7 @@ public struct Motion: Hashable, Sendable {
     }
 
     /// The motion before any sample.
-    public static let unknown = Motion(
+    public static let unknown = DeviceMotion(
         time: 0, gravity: .zero, userAcceleration: .zero, attitude: .identity, rotationRate: .zero,
         gyroBias: .zero, tiltError: 180, flags: .converging)
 }

@@ -8,8 +8,6 @@ from typing import Any, Literal
 
 from ._native import Doubles, Vector, checked, encode
 
-__all__ = ["SensorInfo", "SensorPart", "list_sensors"]
-
 Origin = Literal["default", "driver", "udev", "calibration"]
 
 

@@ -6,11 +6,11 @@ import ctypes
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from . import _native
-from .errors import InvalidError
-from .motion import CMotion, Motion
+from ._device_motion import CDeviceMotion, DeviceMotion
+from ._errors import InvalidError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -18,17 +18,15 @@ if TYPE_CHECKING:
 
     from ._arrays import Array
 
-__all__ = ["Fusion", "Motions", "fuse", "to_euler_angles", "to_frame", "to_matrix"]
-
 Frame = Literal["enu", "ned", "nwu"]
 
-_FRAMES = ("enu", "ned", "nwu")
+_FRAMES = get_args(Frame)
 _STATE_SIZE = 8192
 _WIDTHS = {"gravity": 3, "user_acceleration": 3, "attitude": 4, "rotation_rate": 3, "gyro_bias": 3}
 
 
-class _CMotions(ctypes.Structure):
-    """`otolith_motions`."""
+class _CDeviceMotions(ctypes.Structure):
+    """`otolith_device_motions`."""
 
     _fields_ = (
         ("size", ctypes.c_size_t),
@@ -37,13 +35,12 @@ class _CMotions(ctypes.Structure):
 
 
 _address, _size = ctypes.c_void_p, ctypes.c_size_t
-_many = (_address, _size, *[_address] * 4, ctypes.POINTER(_CMotions))
+_many = (_address, _size, *[_address] * 4, ctypes.POINTER(_CDeviceMotions))
 _init = _native.checked("fusion_init", _address, ctypes.c_double, ctypes.c_double)
 _update = _native.checked("fusion_update", _address, ctypes.c_int64, *[_native.Doubles] * 3)
-_get_motion = _native.checked("fusion_get_motion", _address, ctypes.POINTER(CMotion))
+_get_motion = _native.checked("fusion_get_device_motion", _address, ctypes.POINTER(CDeviceMotion))
 _update_many = _native.checked("fusion_update_many", *_many)
 _smooth = _native.checked("fusion_smooth", *_many)
-_version = _native.function("version", ctypes.c_char_p)
 _conversions = {
     name: _native.checked(f"attitude_to_{name}", _address, _size, ctypes.c_int, _address)
     for name in ("frame", "euler_angles", "matrix")
@@ -51,8 +48,8 @@ _conversions = {
 
 
 @dataclass(frozen=True, eq=False)
-class Motions:
-    """The fields of `Motion` as arrays, with one row for each sample."""
+class DeviceMotions:
+    """The fields of `DeviceMotion` as arrays, with one row for each sample."""
 
     t: Array
     gravity: Array
@@ -79,7 +76,7 @@ class Motions:
         return len(self.t)
 
     def __repr__(self) -> str:
-        return f"<Motions: {len(self)} rows of {', '.join(f.name for f in fields(self))}>"
+        return f"<DeviceMotions: {len(self)} rows of {', '.join(f.name for f in fields(self))}>"
 
 
 class Fusion:
@@ -102,11 +99,11 @@ class Fusion:
         accel: Iterable[float] | None,
         gyro: Iterable[float] | None = None,
         mag: Iterable[float] | None = None,
-    ) -> Motion:
+    ) -> DeviceMotion:
         """Takes one sample, in seconds, m/s², rad/s and µT. None means no new reading."""
         readings = map(_native.reading, (accel, gyro, mag), ("accel", "gyro", "mag"))
         _update(self._state, _native.nanoseconds(time), *readings)
-        return self.motion
+        return self.device_motion
 
     def update_many(
         self,
@@ -114,24 +111,32 @@ class Fusion:
         accel: ArrayLike | None,
         gyro: ArrayLike | None = None,
         mag: ArrayLike | None = None,
-    ) -> Motions:
+    ) -> DeviceMotions:
         """Takes the next rows of a recording, as `fuse` does."""
         return self._run(_update_many, t, accel, gyro, mag)
 
+    def smooth(
+        self,
+        t: ArrayLike,
+        accel: ArrayLike | None,
+        gyro: ArrayLike | None = None,
+        mag: ArrayLike | None = None,
+    ) -> DeviceMotions:
+        """`fuse` with `smooth=True` and this filter's ranges. The filter stays as it is."""
+        return self._run(_smooth, t, accel, gyro, mag)
+
     @property
-    def motion(self) -> Motion:
+    def device_motion(self) -> DeviceMotion:
         """The estimate after the latest sample."""
         return self._read().read()
 
-    def __getstate__(self) -> tuple[bytes, bytes]:
-        return _version(), ctypes.string_at(self._state, _STATE_SIZE)
+    def __getstate__(self) -> tuple[str, bytes]:
+        return _native.VERSION, ctypes.string_at(self._state, _STATE_SIZE)
 
-    def __setstate__(self, state: tuple[bytes, bytes]) -> None:
+    def __setstate__(self, state: tuple[str, bytes]) -> None:
         version, content = state
-        if version != _version() or len(content) != _STATE_SIZE:
-            raise InvalidError(
-                f"This filter was saved by Otolith {_native.decode(version)}. Make a new one."
-            )
+        if version != _native.VERSION or len(content) != _STATE_SIZE:
+            raise InvalidError(f"This filter was saved by Otolith {version}. Make a new one.")
         self._allocate()
         ctypes.memmove(self._state, content, _STATE_SIZE)
 
@@ -139,17 +144,20 @@ class Fusion:
         self._buffer = ctypes.create_string_buffer(_STATE_SIZE + 64)
         self._state = (ctypes.addressof(self._buffer) + 63) & -64
 
-    def _read(self) -> CMotion:
-        motion = CMotion(size=ctypes.sizeof(CMotion))
+    def _read(self) -> CDeviceMotion:
+        motion = CDeviceMotion(size=ctypes.sizeof(CDeviceMotion))
         _get_motion(self._state, motion)
         return motion
 
-    def _run(self, function: Callable[..., Any], t: ArrayLike, *given: ArrayLike | None) -> Motions:
+    def _run(
+        self, function: Callable[..., Any], t: ArrayLike, *given: ArrayLike | None
+    ) -> DeviceMotions:
         import numpy as np
 
         from . import _arrays
 
-        seconds, times, damaged = _arrays.times(t, self._read().time or None)
+        previous = self._read().time if function is _update_many else 0
+        seconds, times, damaged = _arrays.times(t, previous or None)
         count = len(times)
         names = ("accel", "gyro", "mag")
         sensors = [_arrays.readings(given[i], name, count) for i, name in enumerate(names)]
@@ -164,12 +172,12 @@ class Fusion:
         for name, width in _WIDTHS.items():
             arrays[name] = space[start : start + width * count].reshape(count, width)
             start += width * count
-        motions = _CMotions(
-            ctypes.sizeof(_CMotions), **{k: v.ctypes.data for k, v in arrays.items()}
+        motions = _CDeviceMotions(
+            ctypes.sizeof(_CDeviceMotions), **{k: v.ctypes.data for k, v in arrays.items()}
         )
         inputs = (None if array is None else array.ctypes.data for array in (times, *sensors))
         function(self._state, count, *inputs, motions)
-        return Motions(t=seconds.copy(), **arrays)
+        return DeviceMotions(t=seconds.copy(), **arrays)
 
 
 def fuse(
@@ -179,7 +187,7 @@ def fuse(
     mag: ArrayLike | None = None,
     *,
     smooth: bool = False,
-) -> Motions:
+) -> DeviceMotions:
     """Fuses a recording, without the GIL. The result has one row for each row given.
 
     `t` is N times, in seconds or as datetime64 or timedelta64. The others are N×3, in m/s², rad/s

@@ -1,15 +1,5 @@
 """The exceptions. Each message names the cause and the cure."""
 
-__all__ = [
-    "AccessError",
-    "DataError",
-    "DeviceError",
-    "InvalidError",
-    "NotFoundError",
-    "OtolithError",
-    "StateError",
-]
-
 
 class OtolithError(Exception):
     """The base of every error that Otolith raises."""
@@ -31,9 +21,17 @@ class AccessError(OtolithError, PermissionError):
     """The sensor or file may not be opened."""
 
 
-class DeviceError(OtolithError, OSError):
+class InputOutputError(OtolithError, OSError):
     """The system, the disk or the device failed."""
 
 
 class DataError(OtolithError, ValueError):
     """A file's content, or a set of readings, cannot be used as it is."""
+
+
+_TYPES = (InvalidError, StateError, NotFoundError, AccessError, InputOutputError, DataError)
+
+
+def error_type(code: int) -> type[OtolithError]:
+    """The exception for an OTOLITH_ERROR_* code. They count down from -1."""
+    return _TYPES[-code - 1] if -len(_TYPES) <= code < 0 else OtolithError

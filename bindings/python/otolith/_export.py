@@ -4,15 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from ._errors import InvalidError
 from ._extras import optional
-from .errors import InvalidError
-from .fusion import Motions
-from .logs import Log
-
-__all__ = ["to_dataframe", "to_rotation"]
+from ._fusion import DeviceMotions
+from ._logs import Log
 
 
-def to_dataframe(*tables: Log | Motions) -> Any:
+def to_dataframe(*tables: Log | DeviceMotions) -> Any:
     """A `pandas.DataFrame` of a log, of what `fuse` made of it, or of both side by side.
 
     The columns are named as in the plain CSV file and in the output of `otolith fuse`.
@@ -28,7 +26,7 @@ def to_dataframe(*tables: Log | Motions) -> Any:
     return optional("pandas", "pandas").DataFrame(columns)
 
 
-def _columns(table: Log | Motions) -> dict[str, Any]:
+def _columns(table: Log | DeviceMotions) -> dict[str, Any]:
     if isinstance(table, Log):
         return {
             "t": table.t,
@@ -36,7 +34,7 @@ def _columns(table: Log | Motions) -> dict[str, Any]:
             "gx gy gz": table.gyro,
             "mx my mz": table.mag,
         }
-    if not isinstance(table, Motions):
+    if not isinstance(table, DeviceMotions):
         raise InvalidError(f"Give a log or a result of fuse, not a {type(table).__name__}.")
     vectors = {
         f"{name}_x {name}_y {name}_z": getattr(table, name)
@@ -46,7 +44,7 @@ def _columns(table: Log | Motions) -> dict[str, Any]:
     return {"t": table.t, "qw qx qy qz": table.quaternion, **vectors, **scalars}
 
 
-def to_rotation(motions: Motions) -> Any:
+def to_rotation(motions: DeviceMotions) -> Any:
     """A SciPy `Rotation` for each row, from device axes to east-north-up."""
     transform = optional("scipy.spatial.transform", "scipy")
     # SciPy puts w last.

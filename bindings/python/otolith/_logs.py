@@ -9,12 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import Array
 from ._config import Path, Setting, Source, config
 from ._native import Handle, checked, decode, function
-
-__all__ = ["Log", "LogWarning", "read"]
-
-Array = NDArray[np.float64]
 
 _create = checked("log_create", ctypes.c_char_p, Handle, ctypes.POINTER(Handle))
 _destroy = function("log_destroy", None, Handle)

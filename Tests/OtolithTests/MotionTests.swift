@@ -2,10 +2,10 @@ import XCTest
 
 @testable import Otolith
 
-final class MotionStateTests: XCTestCase {
+final class MotionTests: XCTestCase {
     private let simulation = Simulation(.motion)
 
-    private var seen: [MotionState.State] { simulation.events(.motion).map(\.state.motion.state) }
+    private var seen: [Motion.State] { simulation.events(.motion).map(\.state.motion.state) }
     private var peaks: [Double] { simulation.events(.motion).compactMap(\.state.motion.peak) }
 
     override func setUp() { rest() }

@@ -1,0 +1,109 @@
+"""Python functions as a monitor's callbacks."""
+
+import ctypes
+import itertools
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from ._errors import InvalidError
+from ._events import CEvent, Event, Kind, bits
+from ._monitor_handle import MonitorHandle
+from ._native import Handle, checked, function
+from ._subscription import Subscription, log
+
+Handler = Callable[[Event], object]
+
+_Callback = ctypes.CFUNCTYPE(None, ctypes.POINTER(CEvent), ctypes.c_void_p)
+_subscribe = checked(
+    "monitor_subscribe",
+    Handle,
+    ctypes.c_uint32,
+    _Callback,
+    ctypes.c_void_p,
+    ctypes.c_void_p,
+    result=ctypes.c_int64,
+)
+_unsubscribe = function("monitor_unsubscribe", ctypes.c_int, Handle, ctypes.c_int64)
+
+# Weak, so that a handler which refers to its monitor does not keep it alive for ever.
+_live: "weakref.WeakValueDictionary[int, Listener]" = weakref.WeakValueDictionary()
+_keys = itertools.count(1)
+
+
+def _route(event: Any, key: int) -> None:
+    listener = _live.get(key)
+    if listener is not None:
+        listener.deliver(event.contents.read())
+
+
+# The one C callback. It is never collected, so the library can never call freed code.
+_trampoline = _Callback(_route)
+
+
+class Listener:
+    """A subscription in the library. It stays in `kept` until it is cancelled."""
+
+    def __init__(
+        self, monitor: MonitorHandle, kinds: int, handler: Handler, kept: set[object]
+    ) -> None:
+        if not callable(handler):
+            raise InvalidError(f"A handler must be a function of one event, not {handler!r}.")
+        self._monitor, self._pointer = monitor, monitor.pointer
+        self._handler, self._kept = handler, kept
+        key = next(_keys)
+        _live[key] = self
+        self._number = _subscribe(self._pointer, kinds, _trampoline, key, None)
+        kept.add(self)
+
+    def cancel(self) -> None:
+        _unsubscribe(self._pointer, self._number)
+        self._kept.discard(self)
+
+    def deliver(self, event: Event) -> None:
+        try:
+            self._handler(event)
+        except Exception:
+            log.exception("The handler %r failed", self._handler)
+        except BaseException as leaving:
+            self._monitor.leave(leaving)
+
+
+class Handlers:
+    """`monitor.on`: each method subscribes a function of one event, and works as a decorator.
+
+    An exception in a handler is logged to the logger "otolith", and the monitor carries on.
+    `SystemExit` and `KeyboardInterrupt` stop it, and come out of `wait`, `dispatch` or iteration.
+    """
+
+    def __init__(self, monitor: MonitorHandle, kept: set[object]) -> None:
+        self._monitor, self._kept = monitor, kept
+
+    def status(self, handler: Handler) -> Subscription[Event]:
+        return self._add(handler, "status")
+
+    def overflow(self, handler: Handler) -> Subscription[Event]:
+        return self._add(handler, "overflow")
+
+    def device_motion(self, handler: Handler) -> Subscription[Event]:
+        return self._add(handler, "device-motion")
+
+    def tilt(self, handler: Handler) -> Subscription[Event]:
+        return self._add(handler, "tilt")
+
+    def level(self, handler: Handler) -> Subscription[Event]:
+        return self._add(handler, "level")
+
+    def orientation(self, handler: Handler) -> Subscription[Event]:
+        return self._add(handler, "orientation")
+
+    def hinge(self, handler: Handler) -> Subscription[Event]:
+        return self._add(handler, "hinge")
+
+    def motion(self, handler: Handler) -> Subscription[Event]:
+        return self._add(handler, "motion")
+
+    def _add(self, handler: Handler, kind: Kind) -> Subscription[Event]:
+        return Subscription(
+            handler, Listener(self._monitor, bits(kind), handler, self._kept).cancel
+        )

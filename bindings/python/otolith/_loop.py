@@ -1,0 +1,166 @@
+"""Carries events or values from their callbacks to a `for` or `async for` loop."""
+
+import asyncio
+import collections
+import contextlib
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from typing import Generic, TypeVar
+
+from ._errors import OtolithError, StateError
+from ._monitor_handle import PATIENCE, MonitorHandle
+
+Item = TypeVar("Item")
+# Takes a function for each item and one for the end, and returns what cancels.
+Subscribe = Callable[
+    [Callable[[Item], None], Callable[[Exception | None], None]], Callable[[], None]
+]
+
+# Items that are taken ahead of the loop. Beyond them, the library's rules for a slow host apply.
+_LOOK_AHEAD = 16
+
+
+class Loop(Generic[Item]):
+    """An iterator, plain or asynchronous. Any monitor that is idle runs while it does."""
+
+    def __init__(self, subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]) -> None:
+        # Neither generator refers to this object, so that leaving a loop closes it at once.
+        self._items = _items(subscribe, monitors)
+        self._async_items = _async_items(subscribe, monitors)
+
+    def __iter__(self) -> Iterator[Item]:
+        return self
+
+    def __next__(self) -> Item:
+        return next(self._items)
+
+    def __aiter__(self) -> AsyncIterator[Item]:
+        return self
+
+    async def __anext__(self) -> Item:
+        return await anext(self._async_items)
+
+
+def _items(subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]) -> Iterator[Item]:
+    with _Inbox[Item](monitors).subscribed(subscribe) as inbox:
+        while not inbox.is_spent:
+            if (item := inbox.take()) is None:
+                inbox.wait()
+            else:
+                yield item
+
+
+async def _async_items(
+    subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]
+) -> AsyncIterator[Item]:
+    with _Inbox[Item](monitors).subscribed(subscribe) as inbox:
+        while not inbox.is_spent:
+            if (item := inbox.take()) is None:
+                await inbox.wait_async()
+            else:
+                yield item
+                await asyncio.sleep(0)
+
+
+class _Inbox(Generic[Item]):
+    def __init__(self, monitors: Sequence[MonitorHandle]) -> None:
+        self._stops = {monitor: monitor.stops for monitor in monitors}
+        self._items: collections.deque[Item] = collections.deque()
+        self._has_ended = False
+        self._error: Exception | None = None
+        self._changed = threading.Condition()
+        self._reader = threading.get_ident()
+        self._wake: Callable[[], object] | None = None
+
+    @contextlib.contextmanager
+    def subscribed(self, subscribe: Subscribe[Item]) -> "Iterator[_Inbox[Item]]":
+        cancel = subscribe(self._offer, self._end)
+        with contextlib.ExitStack() as started:
+            try:
+                for monitor in self._stops:
+                    if monitor.is_over:
+                        monitor.start()
+                        started.callback(self._stop, monitor)
+                yield self
+            finally:
+                # Cancelling waits for a running callback, which may be waiting for room.
+                self._end(None)
+                cancel()
+
+    def take(self) -> Item | None:
+        """The next item, if one has come."""
+        with self._changed:
+            if self._items and not self._is_stopped:
+                self._changed.notify_all()
+                return self._items.popleft()
+        return None
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether nothing more will come. If the source has failed, this raises its error."""
+        is_stopped = self._is_stopped
+        for monitor in self._stops:
+            monitor.raise_if_leaving()
+        with self._changed:
+            if is_stopped or self._items:
+                return is_stopped
+            if self._error is not None:
+                raise self._error
+            return self._has_ended
+
+    def wait(self) -> None:
+        with self._changed:
+            if self._changed.wait_for(lambda: self._items or self._has_ended, PATIENCE):
+                return
+        for monitor in self._stops:
+            try:
+                # It refuses where waiting would keep the events from being delivered.
+                monitor.wait(0)
+            except OtolithError as error:
+                if isinstance(error, StateError):
+                    raise
+
+    async def wait_async(self) -> None:
+        loop, ready = asyncio.get_running_loop(), asyncio.Event()
+        with self._changed:
+            if self._items or self._has_ended:
+                return
+            self._wake = lambda: loop.call_soon_threadsafe(ready.set)
+        # A monitor that is stopped says nothing, so the wait is a short one.
+        timer = loop.call_later(PATIENCE, ready.set)
+        try:
+            await ready.wait()
+        finally:
+            timer.cancel()
+            self._wake = None
+
+    @property
+    def _is_stopped(self) -> bool:
+        return any(monitor.stops != stops for monitor, stops in self._stops.items())
+
+    def _stop(self, monitor: MonitorHandle) -> None:
+        if monitor.stops == self._stops[monitor] and not monitor.is_idle:
+            monitor.stop()
+
+    def _offer(self, item: Item) -> None:
+        # A sender on another thread waits for room. The loop's own thread never could.
+        may_wait = threading.get_ident() != self._reader
+        with self._changed:
+            while may_wait and len(self._items) >= _LOOK_AHEAD:
+                if self._has_ended or self._is_stopped:
+                    return
+                self._changed.wait(PATIENCE)
+            self._items.append(item)
+            self._notify()
+
+    def _end(self, error: Exception | None) -> None:
+        with self._changed:
+            self._has_ended, self._error = True, error
+            self._notify()
+
+    def _notify(self) -> None:
+        self._changed.notify_all()
+        wake, self._wake = self._wake, None
+        if wake is not None:
+            with contextlib.suppress(RuntimeError):  # The event loop has closed.
+                wake()

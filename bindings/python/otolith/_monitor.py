@@ -1,0 +1,168 @@
+"""The monitor: a source, fusion and the detectors, with events out."""
+
+import contextlib
+import ctypes
+import math
+import time
+import weakref
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from ._config import Setting, Source, config
+from ._errors import InvalidError, StateError
+from ._events import Event, Kind, State, bits
+from ._handlers import Handlers, Listener
+from ._loop import Loop
+from ._monitor_handle import MonitorHandle
+from ._native import Doubles, Handle, checked, decode, nanoseconds, reading
+
+_create = checked("monitor_create", ctypes.c_char_p, Handle, ctypes.POINTER(Handle))
+_descriptor = checked("monitor_descriptor", Handle)
+_dispatch = checked("monitor_dispatch", Handle)
+_get_text = checked("monitor_get_text", Handle, ctypes.c_uint32, ctypes.c_char_p, ctypes.c_size_t)
+_push = checked("monitor_push", Handle, ctypes.c_int64, Doubles, Doubles, Doubles)
+_push_base = checked("monitor_push_base", Handle, ctypes.c_int64, Doubles)
+_finish = checked("monitor_finish", Handle)
+_mark_level = checked("monitor_mark_level", Handle)
+
+_Self = TypeVar("_Self", bound="Monitor")
+
+
+class Monitor:
+    """Reads a source, fuses it, runs the detectors, and reports when a state changes.
+
+    `source` is None for this machine's sensor, a libiio URI, a file, a list of files, a folder,
+    "demo", or "push". Settings are those of `otolith help settings`, as in `tilt_hold=0.5`.
+
+    Either iterate over the monitor, or add handlers with `on` and then `start` it. It is closed by
+    `with`, by `close`, or when it is dropped.
+    """
+
+    def __init__(self, source: Source | None = None, **settings: Setting) -> None:
+        handle = Handle()
+        detect: Any = settings.get("detect")
+        names = ["tilt"] if detect is None else detect
+        self._detect = names.replace(",", " ").split() if isinstance(names, str) else list(names)
+        settings["detect"] = self._detect
+        with config(source, settings) as configuration:
+            _create(None, configuration, ctypes.byref(handle))
+        self._handle = MonitorHandle(handle)
+        self._finalizer = weakref.finalize(self, self._handle.destroy)
+        # The handlers and streams that listen. Only the monitor keeps them alive.
+        self._kept: set[object] = set()
+        self.on = Handlers(self._handle, self._kept)
+
+    def __enter__(self: _Self) -> _Self:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if error_type is not None:
+            self._finalizer()
+        self.close()
+
+    def __iter__(self) -> Iterator[Event]:
+        return self.events()
+
+    def __aiter__(self) -> AsyncIterator[Event]:
+        return self.events()
+
+    @property
+    def state(self) -> State:
+        """The present state. Inside a handler it is the state of that handler's event."""
+        return self._handle.state
+
+    def text(self, kind: Kind) -> str:
+        """The present sentence about one part of the state, such as "tilt" or "status"."""
+        buffer = ctypes.create_string_buffer(4096)
+        _get_text(self._handle.pointer, bits(kind), buffer, len(buffer))
+        return decode(buffer.value)
+
+    def start(self) -> None:
+        """Opens the source and begins. Handlers run on the monitor's own thread; see `fileno`."""
+        self._handle.start()
+
+    def stop(self) -> None:
+        """Closes the source; no handler runs afterwards. Raises if the run had failed."""
+        self._handle.stop()
+
+    def close(self) -> None:
+        """Stops for good. Raises if completing the recording fails."""
+        try:
+            with contextlib.suppress(StateError):  # Already closed, or in a forked child.
+                if not self._handle.is_idle:
+                    self.stop()
+        finally:
+            self._finalizer()
+            self._kept.clear()
+
+    def wait(self, timeout: float = math.inf) -> bool:
+        """Waits for a stop or the source's end, and raises if the source or the recording failed.
+
+        Returns False if `timeout` seconds pass first.
+        """
+        if not timeout >= 0:
+            raise InvalidError(f"The timeout must be zero or more seconds, not {timeout}.")
+        deadline = time.monotonic() + timeout
+        while True:
+            left = max(deadline - time.monotonic(), 0)
+            is_over = self._handle.wait(left)
+            if is_over or left == 0:
+                return is_over
+
+    def events(self, *kinds: Kind) -> Loop[Event]:
+        """Events for `for` or `async for`, until a stop or the source's end. A failure is raised.
+
+        A monitor that is not running runs for the loop. By default the kinds are those of the
+        setting `detect`, with "status" and "overflow".
+        """
+        wanted: tuple[Any, ...] = kinds or (*self._detect, "status", "overflow")
+        heard = bits(*wanted, "status")
+
+        def subscribe(
+            offer: Callable[[Event], None], end: Callable[[Exception | None], None]
+        ) -> Callable[[], None]:
+            def handle(event: Event) -> None:
+                if event.kind in wanted:
+                    offer(event)
+                if event.kind == "status" and event.state.status in ("ended", "failed"):
+                    end(event.state.error(event.text) if event.state.error else None)
+
+            return Listener(self._handle, heard, handle, self._kept).cancel
+
+        return Loop(subscribe, [self._handle])
+
+    def fileno(self) -> int:
+        """A descriptor for `select` or `asyncio`, readable while events are pending.
+
+        Ask for it before `start`; handlers then run only inside `dispatch`.
+        """
+        return int(_descriptor(self._handle.pointer))
+
+    def dispatch(self) -> int:
+        """Runs the handlers for the pending events on this thread, and returns how many."""
+        count = int(_dispatch(self._handle.pointer))
+        self._handle.raise_if_leaving()
+        return count
+
+    def push(
+        self,
+        time: float,
+        accel: Iterable[float] | None,
+        gyro: Iterable[float] | None = None,
+        mag: Iterable[float] | None = None,
+    ) -> None:
+        """Hands a sample to a monitor whose source is "push": seconds, m/s², rad/s and µT."""
+        readings = reading(accel, "accel"), reading(gyro, "gyro"), reading(mag, "mag")
+        _push(self._handle.pointer, nanoseconds(time), *readings)
+
+    def push_base(self, time: float, accel: Iterable[float]) -> None:
+        """Hands over a reading of the accelerometer in a laptop's base, for the hinge."""
+        _push_base(self._handle.pointer, nanoseconds(time), reading(accel, "accel"))
+
+    def finish(self) -> None:
+        """Says that no more samples will be pushed. The status becomes "ended"."""
+        _finish(self._handle.pointer)
+
+    def mark_level(self) -> None:
+        """Takes the present pose as the level detector's reference."""
+        _mark_level(self._handle.pointer)

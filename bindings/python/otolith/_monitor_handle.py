@@ -1,0 +1,90 @@
+"""The C monitor, as its handlers, its loops and its finalizer share it."""
+
+import contextlib
+import ctypes
+
+from ._device_motion import CDeviceMotion
+from ._errors import InvalidError, OtolithError, StateError
+from ._events import CState, State
+from ._native import Handle, checked, function, nanoseconds
+
+# Python handles Ctrl-C only between calls, so no wait is longer than these seconds.
+PATIENCE = 0.05
+
+_destroy = function("monitor_destroy", None, Handle)
+_start = checked("monitor_start", Handle)
+_stop = checked("monitor_stop", Handle)
+_wait = checked("monitor_wait", Handle, ctypes.c_int64)
+_get_state = checked("monitor_get_state", Handle, ctypes.POINTER(CState))
+_get_device_motion = checked("monitor_get_device_motion", Handle, ctypes.POINTER(CDeviceMotion))
+
+
+class MonitorHandle:
+    """It does not refer to its `Monitor`, which can therefore be dropped."""
+
+    def __init__(self, pointer: Handle) -> None:
+        self._pointer = pointer
+        self._leaving: BaseException | None = None
+        self.is_closed = False
+        # Counts the stops. A loop ends when it changes, and its callback gives up waiting.
+        self.stops = 0
+
+    @property
+    def pointer(self) -> Handle:
+        if self.is_closed:
+            raise StateError("The monitor is closed. Make a new one.")
+        return self._pointer
+
+    @property
+    def state(self) -> State:
+        state, motion = CState(ctypes.sizeof(CState)), CDeviceMotion(ctypes.sizeof(CDeviceMotion))
+        _get_state(self.pointer, state)
+        _get_device_motion(self.pointer, motion)
+        return state.read(motion)
+
+    @property
+    def is_idle(self) -> bool:
+        return self.state.status in ("stopped", "ended", "failed")
+
+    @property
+    def is_over(self) -> bool:
+        """Whether it is idle, with no event of its last run still to be delivered."""
+        try:
+            return self.is_idle and self.wait(0)
+        except OtolithError:  # The run has failed, or the program dispatches.
+            return True
+
+    def start(self) -> None:
+        _start(self.pointer)
+
+    def stop(self) -> None:
+        if not self.is_closed:
+            self.stops += 1
+            _stop(self._pointer)
+
+    def wait(self, timeout: float) -> bool:
+        """Waits for `PATIENCE` at most. Returns whether the run is over."""
+        try:
+            return bool(_wait(self._pointer, nanoseconds(min(timeout, PATIENCE))))
+        except InvalidError:
+            if not self.is_closed:
+                raise
+            return True
+        finally:
+            self.raise_if_leaving()
+
+    def destroy(self) -> None:
+        self.is_closed = True
+        self.stops += 1
+        _destroy(self._pointer)
+
+    def leave(self, leaving: BaseException) -> None:
+        """Stops, and keeps a handler's `SystemExit` or `KeyboardInterrupt` for the program."""
+        self._leaving = leaving
+        with contextlib.suppress(OtolithError):
+            self.stop()
+
+    def raise_if_leaving(self) -> None:
+        leaving, self._leaving = self._leaving, None
+        if leaving is not None:
+            raise leaving
