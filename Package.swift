@@ -38,6 +38,9 @@ let package = Package(
         .executableTarget(name: "OtolithCLI", dependencies: library + ["OtolithShims"]),
 
         .executableTarget(
+            name: "RotateScreen", dependencies: library + ["OtolithStreamsAsync"],
+            path: "bindings/swift/RotateScreen"),
+        .executableTarget(
             name: "SearchModel", dependencies: ["OtolithStreams", "OtolithStreamsAsync"],
             path: "bindings/swift/SearchModel"),
 

@@ -115,7 +115,7 @@ typedef struct otolith_fusion {
 
 /**
  * Starts a filter, or starts it afresh. The ranges are each sensor's largest reading on one axis,
- * in m/s^2 and rad/s; INFINITY leaves clipping to be recognised from the readings.
+ * in m/s^2 and rad/s; NAN or INFINITY leaves clipping to be recognised from the readings.
  */
 int otolith_fusion_init(otolith_fusion *fusion, double accel_range, double gyro_range);
 
@@ -198,6 +198,10 @@ int otolith_config_set(otolith_config *config, const char *name, const char *val
 
 /** Sets a number, as in ("tilt.hold", 0.5), or a switch, with 0 or 1. */
 int otolith_config_set_number(otolith_config *config, const char *name, double value);
+
+/** Sets a vector from 3 numbers, as in "level.reference", or a matrix from 9, by rows. */
+int otolith_config_set_numbers(otolith_config *config, const char *name, const double *values,
+                               size_t count);
 
 /** Adds a file to the source, for a log that has one for each sensor. */
 int otolith_config_add_file(otolith_config *config, const char *path);
@@ -368,7 +372,8 @@ void otolith_monitor_destroy(otolith_monitor *monitor);
 /**
  * Calls `callback` for each event of the `kinds` given, and runs their detectors meanwhile.
  * Returns the subscription's number, which is positive. `user_data` and `release` may be NULL;
- * `release` is not called if this fails.
+ * `release` is not called if this fails. Only changes are events, so subscribe before starting, or
+ * get the state afterwards.
  */
 int64_t otolith_monitor_subscribe(otolith_monitor *monitor, uint32_t kinds,
                                   otolith_callback callback, void *user_data,
@@ -396,7 +401,8 @@ int otolith_monitor_stop(otolith_monitor *monitor);
 /**
  * Waits until the monitor is stopped or its source's end has been delivered. Returns 1 then, 0 if
  * `timeout` nanoseconds pass first, or the error with which the source or the recording failed.
- * A negative `timeout` waits for ever. Not for a monitor that the host dispatches.
+ * A negative `timeout` waits for ever. The monitor must have been started, and must not be one
+ * that the host dispatches.
  */
 int otolith_monitor_wait(otolith_monitor *monitor, int64_t timeout);
 
@@ -552,7 +558,7 @@ int otolith_stream_throttle(otolith_stream *stream, int64_t interval, int latest
 
 /**
  * Fails with OTOLITH_ERROR_IO once `interval` nanoseconds go by without a value, counting from the
- * first time that a source tells.
+ * first time that a source tells, or as soon as all its sources are stalled monitors.
  */
 int otolith_stream_timeout(otolith_stream *stream, int64_t interval);
 

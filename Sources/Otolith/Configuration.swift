@@ -50,7 +50,9 @@ extension Monitor.Configuration {
                 expected: "a list of some of \(detectable)",
                 parse: { text in
                     let kinds = text.split(separator: ",").map { word in
-                        Event.Kind.named.first { $0.name == word.filter { $0 != " " } }?.kind
+                        Event.Kind.named.first {
+                            $0.name == String(word.withoutPadding.map { $0 == "_" ? "-" : $0 })
+                        }?.kind
                     }
                     return kinds.contains(nil) ? nil : Event.Kind(kinds.compactMap { $0 })
                 },
@@ -61,8 +63,12 @@ extension Monitor.Configuration {
             .number(
                 "stall_timeout", "seconds of silence that make a stall", \.stallTimeout,
                 in: 0.01...86400),
-            .flag("realtime", "replay at the recorded pace", \.realtime),
-            .flag("lossless", "wait for a slow host in place of dropping events", \.lossless),
+            .flag(
+                "realtime", "replay at the recorded pace; by default only the demo does", \.realtime
+            ),
+            .flag(
+                "lossless", "wait for a slow host, and drop no event; by default a replay does",
+                \.lossless),
             .text("record", "file to record the source in", \.record),
             .flag("overwrite", "let a recording replace an existing file", \.overwrite),
         ]
@@ -82,7 +88,42 @@ extension Monitor.Configuration {
         try Self.setting(named: name).write(&self, text)
     }
 
-    func check() throws(OtolithError) {
+    /// A sentence for each setting that would change a sensor's readings, but not a log's.
+    package var ignoredByLogs: [String] {
+        changed(among: Self.mounting).map {
+            "\($0) was ignored, because it applies only to a sensor."
+        }
+    }
+
+    private static let mounting = ["sensor.matrix", "sensor.sign", "sensor.calibration"]
+    private static let units = ["accel_unit", "gyro_unit", "mag_unit", "time_unit", "accel_sign"]
+
+    private func changed(among names: [String]) -> [String] {
+        Self.settings.filter { names.contains($0.name) && $0.read(self) != $0.read(Self()) }.map(
+            \.name)
+    }
+
+    /// A log may be a sensor's recording, so it is replayed with the sensor's settings too.
+    private func refuseIdleSettings(for source: Monitor.Source) throws(OtolithError) {
+        switch source.kind {
+        case .sensor:
+            guard let name = changed(among: Self.units).first else { return }
+            throw OtolithError(
+                .invalid,
+                "\(name) applies only to a log. Leave it out; a sensor has sensor.sign and "
+                    + "sensor.calibration.")
+        case .push:
+            guard let name = changed(among: Self.units + Self.mounting).first else { return }
+            throw OtolithError(
+                .invalid,
+                "\(name) does not apply to pushed samples. Convert them first; a calibration's "
+                    + "apply mends their mounting.")
+        case .files, .demo: break
+        }
+    }
+
+    func check(for source: Monitor.Source) throws(OtolithError) {
+        try refuseIdleSettings(for: source)
         for setting in Self.settings { try setting.check(self) }
         try tilt.check()
         try level.check()

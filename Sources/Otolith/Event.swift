@@ -16,7 +16,7 @@ extension Monitor {
             ["stopped", "starting", "running", "stalled", "ended", "failed"][Int(rawValue)]
         }
 
-        package var isFinal: Bool { self == .ended || self == .failed }
+        var isFinal: Bool { self == .ended || self == .failed }
     }
 
     /// Everything that the monitor knows at one instant.
@@ -94,6 +94,9 @@ extension Monitor {
 
         /// A sentence for display, such as "The device is tilted left".
         public var text: String { state.text(of: kind) }
+
+        /// Whether this is the last event of its run.
+        package var isEnd: Bool { kind == .status && state.status.isFinal }
     }
 }
 

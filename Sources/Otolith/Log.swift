@@ -7,13 +7,23 @@ public final class Log: @unchecked Sendable {
     /// Nil for the demo.
     package let files: LogReader?
     private let reader: any InputReader
+    private let ignored: [String]
 
     /// `source` is files, a folder, `-` for standard input, or `demo` for one round of it.
-    public init(_ source: Monitor.Source, settings: LogSettings = LogSettings())
+    public convenience init(_ source: Monitor.Source, settings: LogSettings = LogSettings())
         throws(OtolithError)
     {
+        var configuration = Monitor.Configuration()
+        configuration.log = settings
+        try self.init(source, configuration: configuration)
+    }
+
+    package init(_ source: Monitor.Source, configuration: Monitor.Configuration)
+        throws(OtolithError)
+    {
+        ignored = configuration.ignoredByLogs
         switch source.kind {
-        case .files(let paths): files = try LogReader(paths: paths, settings: settings)
+        case .files(let paths): files = try LogReader(paths: paths, settings: configuration.log)
         case .demo: files = nil
         case .sensor, .push:
             throw OtolithError(
@@ -25,7 +35,7 @@ public final class Log: @unchecked Sendable {
     }
 
     /// What was guessed, skipped or mended, one sentence each. Complete after the last sample.
-    public var notes: [String] { reader.notes }
+    public var notes: [String] { ignored + reader.notes }
 
     /// The next sample; nil after the last. Times never decrease.
     public func next() throws(OtolithError) -> Sample? {

@@ -28,7 +28,11 @@ private struct Events: Publisher {
         do { try monitor.requireOwnProcess() } catch {
             return Fail(error: error).subscribe(subscriber)
         }
-        if owned != nil && monitor.delivery.ending != nil { monitor.halt() }
+        if owned != nil && monitor.delivery.isEnding {
+            // The other subscribers hear of the end first, wherever this thread may wait for them.
+            _ = try? monitor.wait()
+            monitor.halt()
+        }
         let feed = EventFeed(monitor.delivery)
         let stopOrRelease = monitor.stops.map { _ in }.append(())
         feed.events.prefix(untilOutputFrom: stopOrRelease).subscribe(subscriber)
@@ -76,7 +80,7 @@ private final class EventFeed {
                 change { backlog += 1 }
                 arrivals.send(event)
             }
-            guard event.kind == .status && event.state.status.isFinal else { return }
+            guard event.isEnd else { return }
             end(event.state.error.map { .failure($0) } ?? .success(()))
         }
         lock.withLock { if outcome == nil { self.link = link } }

@@ -2,7 +2,8 @@ extension Monitor: HandlerOwner {}
 
 /// Each handler stays until its token is cancelled or the monitor is released.
 extension Handlers where Owner == Monitor {
-    public typealias Handler = (Monitor.Event) -> Void
+    /// It runs on the monitor's thread, or on the one that dispatches.
+    public typealias Handler = @Sendable (Monitor.Event) -> Void
 
     @discardableResult
     public func status(_ handler: @escaping Handler) -> HandlerToken { add(.status, handler) }

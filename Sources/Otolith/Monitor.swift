@@ -33,7 +33,7 @@ public final class Monitor: @unchecked Sendable {
     public init(_ source: Source = .sensor, configuration: Configuration = .init())
         throws(OtolithError)
     {
-        try configuration.check()
+        try configuration.check(for: source)
         self.source = source
         self.configuration = configuration
         detected = configuration.detect

@@ -44,7 +44,7 @@ struct Arguments {
 
     var source: Monitor.Source {
         get throws(OtolithError) {
-            let source = Monitor.Source(operands)
+            let source = Monitor.Source(arguments: operands)
             guard source != .push else {
                 throw OtolithError(
                     .invalid,

@@ -25,7 +25,7 @@ enum Session {
             isOver = isOver || event.elapsed > limit ?? .max
             guard !isOver else { return }
             if event.kind == .status || kinds.contains(event.kind) { handle(event) }
-            isOver = event.state.status.isFinal && event.kind == .status
+            isOver = event.isEnd
         }
         var sources = try [monitor.descriptor(), catchSignals()].map {
             pollfd(fd: $0, events: Int16(POLLIN), revents: 0)

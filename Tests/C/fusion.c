@@ -20,7 +20,7 @@ static void arguments(void) {
     otolith_device_motion motion = {.size = sizeof motion};
     FAILS(otolith_fusion_update(&fusion, 0, upright, NULL, NULL), -2, "otolith_fusion_init");
     FAILS(otolith_fusion_update(NULL, 0, upright, NULL, NULL), -1, "NULL");
-    FAILS(otolith_fusion_init(&fusion, NAN, 1), -1, "positive");
+    FAILS(otolith_fusion_init(&fusion, 0, NAN), -1, "positive");
     OK(otolith_fusion_init(&fusion, INFINITY, INFINITY));
     FAILS(otolith_fusion_get_device_motion(&fusion, NULL), -1, "NULL");
 

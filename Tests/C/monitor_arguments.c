@@ -12,6 +12,11 @@ static void absurd_settings(void) {
     FAILS(otolith_config_set(config, "tilt.holt", "1"), OTOLITH_ERROR_INVALID, "tilt.hold");
     FAILS(otolith_config_set(config, "detect", "tilt,wobble"), OTOLITH_ERROR_INVALID, "level");
     FAILS(otolith_config_set(config, "\xff\xfe", ""), OTOLITH_ERROR_INVALID, "no setting");
+    const double swap[] = {0, 1, 0, -1, 0, 0, 0, 0, 1};
+    OK(otolith_config_set_numbers(config, "sensor.matrix", swap, 9));
+    OK(otolith_config_set(config, "level.reference", "0, 0, -1\n"));
+    FAILS(otolith_config_set_numbers(config, "sensor.matrix", swap, 3), -1, "must be a matrix");
+    FAILS(otolith_config_set_numbers(config, "sensor.matrix", swap, 4), -1, "3 for a vector");
     OK(otolith_config_set_number(config, "tilt.hysteresis", 0.4));
     FAILS(otolith_monitor_create("demo", config, &monitor), OTOLITH_ERROR_INVALID, "less than");
     CHECK(monitor == NULL);

@@ -54,8 +54,8 @@ final class EventsTests: XCTestCase {
             }
         }
         XCTAssertGreaterThan(runs[0].count, 1700)
-        XCTAssertEqual(runs[0], Array(1...UInt64(runs[0].count)))
-        XCTAssertEqual(runs[0], runs[1])
+        XCTAssert(runs[0].elementsEqual(1...UInt64(runs[0].count)))
+        XCTAssert(runs[0] == runs[1])
         XCTAssertEqual(monitor.status, .ended)
     }
 

@@ -141,7 +141,7 @@ final class LevelTests: XCTestCase {
     }
 
     func testTheReferenceCanBeGivenOrMarked() {
-        let simulation = Simulation(.level) { $0.level.reference = Vector3(0, 0, -9.8) }
+        let simulation = Simulation(.level) { $0.level.reference = Vector3(0, 0, -0.98) }
         simulation.hold(leaning(20), for: 2)
         XCTAssertEqual(simulation.pipeline.state.level.angle!, 20, accuracy: 0.5)
         simulation.send(.markLevel)
@@ -155,5 +155,31 @@ final class LevelTests: XCTestCase {
         let simulation = Simulation(.level) { $0.level.reference = .faceUp }
         simulation.run(for: 20) { (leaning(10.1 + 0.5 * cos($0 * 3)), nil) }
         XCTAssertEqual(states(simulation), [.outOfLevel])
+    }
+
+    func testALevelThatStaysUnknownIsToldOnce() {
+        let restless = Simulation(.level)
+        restless.run(for: 20) { (.leaning(x: 0.3 * wave(0.5, at: $0)), nil) }
+        let (dead, brief) = (Simulation(.level), Simulation(.level))
+        dead.send(.stalled(time: 0, reason: "silent"))
+        brief.hold(.faceUp, for: 0.1)
+        XCTAssertEqual(restless.events(.level).map { seconds($0.elapsed).rounded() }, [5])
+        XCTAssertEqual(dead.events.map(\.kind), [.status, .level])
+        for simulation in [restless, dead, brief] {
+            simulation.send(.end(nil))
+            XCTAssertEqual(simulation.events(.level).map(\.state.level), [.unknown])
+        }
+    }
+
+    func testNoEventOfAStallStillSaysLevel() {
+        let simulation = Simulation([.level, .tilt])
+        simulation.hold(.faceUp, for: 3)
+        let before = simulation.events.count
+        simulation.send(.stalled(time: simulation.now, reason: "silent"))
+        XCTAssertEqual(simulation.events[before...].map(\.kind), [.status, .tilt, .level])
+        for state in simulation.events[before...].map(\.state) {
+            XCTAssert(
+                state.status == .stalled && state.level.state == .unknown && state.tilt == .unknown)
+        }
     }
 }

@@ -50,8 +50,8 @@ final class MonitorTests: XCTestCase {
 
     func testInsideACallbackTheStateIsThatOfTheEvent() throws {
         try start()
-        var seen: [Tilt.Frontal] = []
-        monitor.on.tilt { [unowned self] _ in seen.append(monitor.tilt.frontal) }
+        nonisolated(unsafe) var seen: [Tilt.Frontal] = []
+        monitor.on.tilt { [unowned monitor = monitor!] _ in seen.append(monitor.tilt.frontal) }
         try push(.upright)
         try push(.faceUp)
         XCTAssertEqual(monitor.tilt.frontal, .up)
@@ -98,8 +98,9 @@ final class MonitorTests: XCTestCase {
         XCTAssertEqual(monitor.status, .stopped)
     }
 
-    func testWaitTakesAnyDuration() throws {
+    func testWaitNeedsAStartAndTakesAnyDuration() throws {
         monitor = try Monitor(.push)
+        XCTAssertThrowsError(try monitor.wait()) { XCTAssert("\($0)".contains("Start it")) }
         try monitor.start()
         XCTAssertFalse(try monitor.wait(timeout: .milliseconds(1)))
         XCTAssertFalse(try monitor.wait(timeout: .seconds(Int64.min)))
@@ -129,7 +130,7 @@ final class MonitorTests: XCTestCase {
 
     func testOneHandlerCanBeRemovedWithoutTheOthers() throws {
         try start()
-        var calls: [String] = []
+        nonisolated(unsafe) var calls: [String] = []
         let first = monitor.on.tilt { _ in calls.append("first") }
         monitor.on.tilt { _ in calls.append("second") }
         try push(.upright)
@@ -142,7 +143,7 @@ final class MonitorTests: XCTestCase {
 
     func testBehindASlowHostDeviceMotionDropsItsOldestAndCountsThem() throws {
         try start { $0.deviceMotionRate = 100 }
-        var events: [Monitor.Event] = []
+        nonisolated(unsafe) var events: [Monitor.Event] = []
         monitor.on.deviceMotion { events.append($0) }
         try push(.upright, for: 10)
         try monitor.dispatch()
@@ -227,6 +228,7 @@ final class MonitorTests: XCTestCase {
             ("tilt.hysteresis", { $0.tilt.hysteresis = 0.2 }),
             ("stall_timeout", { $0.stallTimeout = -1 }), ("level.limit", { $0.level.limit = 60 }),
             ("level.reference", { $0.level.reference = .zero }),
+            ("points down", { $0.level.reference = Vector3(0, 0, 9.81) }),
             ("device_motion.rate", { $0.deviceMotionRate = .infinity }),
         ]
         for (name, change) in cases {

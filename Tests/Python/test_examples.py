@@ -59,6 +59,23 @@ def test_the_tip_over_alarm_keeps_its_pose(build_c, demo, tmp_path):
     assert output(alarm, pose, fallen) == ["ALARM: The device has tipped over"]
 
 
+def test_the_tip_over_alarm_speaks_when_the_sensor_never_does(build_c, tmp_path):
+    command = [build_c("bindings/c/tip_over_alarm.c"), tmp_path / "pose", "push"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as alarm:
+        line = alarm.stdout.readline()
+        alarm.kill()
+    assert line.startswith("ALARM: The level is unknown")
+
+
+def test_an_actor_turns_the_screen(build_swift, demo):
+    assert output(build_swift("RotateScreen"), demo)[:4] == [
+        "normal",
+        "right-up",
+        "bottom-up",
+        "left-up",
+    ]
+
+
 def test_an_event_loop_hears_the_drop(build_c, demo):
     assert output(build_c("bindings/c/poll_for_drops.c"), demo) == ["falling", "hit at 9 g"]
 

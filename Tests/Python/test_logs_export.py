@@ -30,7 +30,7 @@ def example(root, tmp_path):
 
 
 def fused(log, **options):
-    return otolith.fuse(log.t, log.accel, log.gyro, log.mag, **options)
+    return log.fuse(**options)
 
 
 def messages(path):
@@ -58,7 +58,10 @@ def test_a_dataframe_has_the_columns_of_the_file_and_of_the_tool(cli, tmp_path):
 
 def test_a_rotation_turns_gravity_down(log):
     motions = fused(log)
-    assert np.abs(otolith.to_rotation(motions).apply(motions.gravity) - [0, 0, -1]).max() < 1e-5
+    assert (
+        np.abs(otolith.to_rotation(motions.attitude).apply(motions.gravity) - [0, 0, -1]).max()
+        < 1e-5
+    )
 
 
 def test_a_missing_extra_is_named(log, monkeypatch):

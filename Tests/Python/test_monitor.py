@@ -10,6 +10,7 @@ import subprocess
 import sys
 import textwrap
 import threading
+import time
 import weakref
 
 import numpy as np
@@ -72,7 +73,9 @@ def test_each_loop_replays_the_source_and_async_for_gives_the_same():
     with demo() as monitor:
         first = list(monitor)
         assert len(first) > 10
-        assert list(monitor) == asyncio.run(collect(monitor)) == first
+        again = monitor.events()
+        monitor.on.status(lambda event: time.sleep(0.02))
+        assert list(again) == list(monitor) == asyncio.run(collect(monitor)) == first
         tilts = asyncio.run(collect(monitor.events("tilt")))
     assert tilts == [event for event in first if event.kind == "tilt"]
 
@@ -111,6 +114,39 @@ def test_a_loop_that_would_keep_its_own_events_back_is_refused():
     with demo() as monitor, pytest.raises(otolith.StateError, match="being delivered"):
         monitor.fileno()
         list(monitor)
+
+
+def test_events_are_heard_from_the_call_on():
+    with otolith.Monitor("push", stall_timeout=3600, device_motion_rate=100) as monitor:
+        monitor.start()
+        events = monitor.events("device_motion")
+        push(monitor, UPRIGHT)
+        monitor.finish()
+        monitor.wait()
+        assert len(list(events)) == 100
+
+
+def test_a_failure_that_nothing_has_raised_comes_out_of_with():
+    ended = threading.Event()
+    monitor = demo(record="/dev/full", overwrite=True)
+    with pytest.raises(otolith.InputOutputError, match="No space"), monitor:
+        monitor.on.status(lambda event: event.state.status == "ended" and ended.set())
+        monitor.start()
+        ended.wait()
+
+
+def test_a_log_is_a_source_and_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    texts = [event.text for event in otolith.Monitor(otolith.read("demo")).events("tilt")]
+    assert texts == [event.text for event in demo().events("tilt")]
+    gc.collect()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_log_says_that_it_ignores_a_sensors_mounting(flat):
+    assert "sensor.sign was ignored" in list(otolith.Monitor(flat, sensor_sign="inverted"))[-1].text
+    with pytest.warns(otolith.LogWarning, match="sensor.sign was ignored"):
+        otolith.read(flat, sensor_sign="inverted")
 
 
 def test_public_names_belong_to_the_package():
@@ -182,7 +218,16 @@ def test_an_event_loop_can_dispatch():
         (lambda m: m.push(9, (math.nan, 0, 0)), ValueError, "not finite"),
         (lambda m: m.wait(math.nan), ValueError, "timeout"),
         (lambda m: m.on.tilt(None), ValueError, "function"),
-        (lambda m: next(m.events("tilts")), ValueError, "Use one of"),
+        (lambda m: m.events("tilts"), ValueError, "Use one of"),
+        (lambda m: m.on.tilt(asyncio.sleep), ValueError, "async for"),
+        (lambda m: otolith.Monitor([]), ValueError, "one or more"),
+        (lambda m: otolith.Monitor(7), ValueError, "not a source"),
+        (lambda m: otolith.Monitor("demo", record=False), ValueError, "takes text"),
+        (lambda m: otolith.Monitor("demo", record=object()), ValueError, "Give text"),
+        (lambda m: otolith.Monitor("push", accel_unit="g"), ValueError, "pushed samples"),
+        (lambda m: otolith.Monitor("push", sensor_sign="inverted"), ValueError, "pushed samples"),
+        (lambda m: otolith.Monitor(gyro_unit="deg/s"), ValueError, "only to a log"),
+        (lambda m: otolith.Monitor("demo").wait(), otolith.StateError, "Start it"),
         (lambda m: m.start(), otolith.StateError, "already running"),
         (lambda m: (m.close(), m.start()), RuntimeError, "closed"),
     ],

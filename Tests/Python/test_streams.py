@@ -80,6 +80,18 @@ def test_timeout_counts_from_the_first_time_told():
     assert isinstance(error, otolith.InputOutputError) and "no value for 1.0 s" in str(error)
 
 
+def test_timeout_fails_when_its_monitor_stalls():
+    with otolith.Monitor("push", stall_timeout=0.05) as monitor:
+        with pytest.raises(otolith.InputOutputError, match="stalled"):
+            list(Stream.from_monitor(monitor, "gravity").timeout(60))
+        assert monitor.state.status == "stopped"
+
+
+def test_a_mapped_false_is_false():
+    seen = play(lambda s: s.map(lambda v: v[0] > 1).filter(bool), (0, 1), (1, 2))
+    assert seen == [(1, 1), None]
+
+
 def test_merge_and_combine_latest():
     a, b = Subject(), Subject()
     merged, combined = record(a.merge(b)), record(a.combine_latest(b))

@@ -126,3 +126,8 @@ def test_a_failed_start_leaves_an_old_recording_alone(cli, tmp_path):
     old.write_text("precious")
     assert cli("watch", "--record", old, "--overwrite", check=False).returncode == 1
     assert old.read_text() == "precious"
+
+
+def test_a_switch_takes_true_or_false(cli, flat):
+    assert cli("watch", flat, "--json=0").stdout == cli("watch", flat).stdout
+    assert cli("watch", flat, "--json=maybe", check=False).returncode == 2

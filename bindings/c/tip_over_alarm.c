@@ -5,19 +5,20 @@
 #include <stdio.h>
 
 static void save_pose(const char *path, const double *pose) {
-    FILE *file = isnan(pose[0]) ? NULL : fopen(path, "wx");
+    FILE *file = isnan(pose[0]) ? NULL : fopen(path, "wbx");
     if (!file) return;
-    fprintf(file, "%f,%f,%f", pose[0], pose[1], pose[2]);
+    fwrite(pose, sizeof *pose, 3, file);
     fclose(file);
 }
 
+/* A file that was cut short leaves NaN, which is refused. */
 static int load_pose(const char *path, otolith_config *config) {
-    char pose[100] = "";
-    FILE *file = fopen(path, "r");
+    double pose[3];
+    FILE *file = fopen(path, "rb");
     if (!file) return 0;
-    int found = fscanf(file, "%99s", pose);
+    if (fread(pose, sizeof *pose, 3, file) != 3) pose[0] = pose[1] = pose[2] = NAN;
     fclose(file);
-    return otolith_config_set(config, "level.reference", found == 1 ? pose : "");
+    return otolith_config_set_numbers(config, "level.reference", pose, 3);
 }
 
 static void on_level(const otolith_event *event, void *path) {

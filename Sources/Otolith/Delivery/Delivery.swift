@@ -35,6 +35,7 @@ final class Delivery: @unchecked Sendable {
 
     /// The run that is open, if any.
     private var run: UInt64?
+    private var hasRun = false
     private var outcome: Result<Void, OtolithError>?
     private var dispatcher: pthread_t?
     /// The callback that is running.
@@ -48,7 +49,7 @@ final class Delivery: @unchecked Sendable {
     func open() -> UInt64 {
         lock.withLock {
             lastID += 1
-            (run, outcome) = (lastID, nil)
+            (run, outcome, hasRun) = (lastID, nil, true)
             return lastID
         }
     }
@@ -142,11 +143,20 @@ final class Delivery: @unchecked Sendable {
     /// How the open run went, once its end has been delivered.
     var ending: Result<Void, OtolithError>? { lock.withLock { run == nil ? nil : outcome } }
 
+    /// Whether the open run's end has been delivered, or is being.
+    var isEnding: Bool {
+        lock.withLock { run != nil && (outcome != nil || current?.isEnd == true) }
+    }
+
     func awaitRunningCallback() { lock.withLock { awaitCall() } }
 
     /// Waits until the run has stopped, or its end has been delivered. False at the deadline.
     func waitForEnd(until deadline: Int64?) throws(OtolithError) -> Bool {
         let result: Result<Void, OtolithError>? = lock.withLock {
+            guard hasRun else {
+                return .failure(
+                    OtolithError(.state, "The monitor has not been started. Start it first."))
+            }
             let number = run
             while run != nil && run == number && outcome == nil {
                 guard lock.wait(until: deadline) else { return outcome }
@@ -189,7 +199,7 @@ final class Delivery: @unchecked Sendable {
             current = event
             let newest = lastID
             for listener in listeners where run == number { deliver(event, to: listener) }
-            if event.kind == .status && event.state.status.isFinal {
+            if event.isEnd {
                 conclude(number, with: event, after: newest)
             }
             delivered += 1

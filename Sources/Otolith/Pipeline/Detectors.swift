@@ -1,5 +1,9 @@
 /// The streams from observations to events. Only those that somebody wants are connected.
 final class Detectors {
+    /// Seconds, beyond its hold, in which the level detector must reach a verdict. A steady pose
+    /// takes about one, and an alarm's second opinion two.
+    private static let levelPatience = 5.0
+
     unowned(unsafe) var pipeline: Pipeline?
     /// Outlives the level detector, so that a stall cannot make a tipped pose the level one.
     private(set) var levelReference: Vector3?
@@ -12,6 +16,9 @@ final class Detectors {
     private var connected: Event.Kind = []
     private var connections: [Event.Kind: AnyCancellable] = [:]
     private var now: Int64 = 0
+    /// An alarm must not wait in silence, so a level that stays unknown is told as an event too.
+    private var levelDeadline: Int64?
+    private var toldLevel: Level.State?
 
     init(_ configuration: Monitor.Configuration) {
         self.configuration = configuration
@@ -22,30 +29,51 @@ final class Detectors {
     func take(_ observation: Observation, at elapsed: Int64, isEvidence: Bool, wanted: Event.Kind) {
         if isEvidence { scheduler.advance(to: .init(nanoseconds: elapsed)) }
         now = elapsed
-        if wanted != connected { connect(only: wanted) }
+        if wanted != connected { tell(connect(only: wanted)) }
         if isEvidence { evidence.send(observation) }
         readings.send(observation)
+        if let deadline = levelDeadline, now >= deadline {
+            levelDeadline = nil
+            tell(untold(among: connected))
+        }
     }
 
-    /// Cancels what is pending, and makes every state unknown.
-    func forget(at elapsed: Int64) {
+    /// Cancels what is pending, and makes every state unknown. Returns the kinds to `tell`.
+    func forget(at elapsed: Int64, wanted: Event.Kind) -> Event.Kind {
         now = elapsed
-        connect(only: [])
+        return connect(only: []).union(untold(among: wanted))
+    }
+
+    /// The level, if it is wanted and no event has told that it is unknown.
+    func untold(among wanted: Event.Kind) -> Event.Kind {
+        pipeline?.state.level.state == .unknown && toldLevel != .unknown
+            ? wanted.intersection(.level) : []
+    }
+
+    /// Gives an event of each of these kinds, with the state as it is.
+    func tell(_ kinds: Event.Kind) {
+        if kinds.contains(.level) { toldLevel = pipeline?.state.level.state }
+        for (_, kind) in Event.Kind.named where kinds.contains(kind) {
+            pipeline?.update(kind, at: now) { _ in }
+        }
     }
 
     /// Takes the present pose as level.
     func markLevel() {
         levelReference = pipeline?.state.deviceMotion.gravity
-        pipeline?.update(nil, at: now) { $0.level.reference = levelReference }
+        pipeline?.update(nil, at: now) { $0.level = Level(reference: levelReference) }
         if connected.contains(.level) { connections[.level] = connection(for: .level) }
     }
 
-    private func connect(only wanted: Event.Kind) {
+    /// Returns the kinds whose states became unknown.
+    private func connect(only wanted: Event.Kind) -> Event.Kind {
+        var cleared: Event.Kind = []
         for (_, kind) in Event.Kind.named where wanted.contains(kind) != connected.contains(kind) {
             connections[kind] = wanted.contains(kind) ? connection(for: kind) : nil
-            if !wanted.contains(kind) { clear(kind) }
+            if !wanted.contains(kind) && clear(kind) { cleared.insert(kind) }
         }
         connected = wanted
+        return cleared
     }
 
     private func connection(for kind: Event.Kind) -> AnyCancellable? {
@@ -62,7 +90,9 @@ final class Detectors {
         case .level:
             var settings = configuration.level
             settings.reference = levelReference
+            levelDeadline = nanoseconds(Self.levelPatience + settings.hold).map { now + $0 }
             return run(LevelDetector(settings), on: evidence, as: kind) { [unowned self] in
+                if $1.state != $0.level.state { toldLevel = $1.state }
                 ($0.level, levelReference) = ($1, $1.reference)
             }
         case .orientation:
@@ -90,18 +120,21 @@ final class Detectors {
             }
     }
 
-    private func clear(_ kind: Event.Kind) {
-        guard let pipeline else { return }
+    /// Returns whether the state changed.
+    private func clear(_ kind: Event.Kind) -> Bool {
+        guard let pipeline else { return false }
         var state = pipeline.state
         switch kind {
         case .tilt: state.tilt = .unknown
-        case .level: (state.level.state, state.level.angle) = (.unknown, nil)
+        case .level: state.level = Level(reference: state.level.reference)
         case .orientation: state.orientation = .unknown
         case .hinge: state.hinge = .unknown
         case .motion: state.motion = .unknown
         default: break
         }
-        if state != pipeline.state { pipeline.update(kind, at: now) { $0 = state } }
+        guard state != pipeline.state else { return false }
+        pipeline.update(nil, at: now) { $0 = state }
+        return true
     }
 }
 

@@ -21,6 +21,7 @@ final class Pipeline {
     private var freeze = FreezeCheck()
     private var origin: Int64?
     private var notes: String?
+    private var wanted: Event.Kind = []
     /// Elapsed times of the latest event and the latest usable reading.
     private var published: Int64 = 0
     private var heard: Int64 = 0
@@ -42,8 +43,9 @@ final class Pipeline {
     /// `wanted` names the detectors that somebody listens to.
     func receive(_ input: SourceInput, wanted: Event.Kind) {
         guard !state.status.isFinal else { return }
+        self.wanted = wanted.union(configuration.detect)
         switch input {
-        case .sample(let sample): take(sample, wanted: wanted)
+        case .sample(let sample): take(sample)
         case .base(let time, let accel):
             if let elapsed = elapsed(at: time), accel.isFinite { base = (accel, elapsed) }
         case .stalled(let time, let reason): stall(at: elapsed(at: time) ?? heard, reason)
@@ -79,7 +81,7 @@ final class Pipeline {
             Event(kind: kind, time: (origin ?? 0) &+ published, elapsed: published, state: state))
     }
 
-    private func take(_ sample: Sample, wanted: Event.Kind) {
+    private func take(_ sample: Sample) {
         guard sample.time >= latest ?? .min, let now = elapsed(at: sample.time) else { return }
         (origin, latest) = (origin ?? sample.time, sample.time)
         if now - heard > stallTimeout && state.status != .stalled {
@@ -104,7 +106,7 @@ final class Pipeline {
         }
         detectors.take(
             observation(of: accel, at: now), at: now, isEvidence: heard == now,
-            wanted: wanted.union(configuration.detect))
+            wanted: wanted)
     }
 
     private func observation(of accel: Vector3, at now: Int64) -> Observation {
@@ -119,8 +121,9 @@ final class Pipeline {
 
     private func stall(at elapsed: Int64, _ reason: String) {
         guard state.status != .stalled || state.message != reason else { return }
+        let lost = detectors.forget(at: elapsed, wanted: wanted)
         announce(.stalled, reason, at: elapsed)
-        detectors.forget(at: elapsed)
+        detectors.tell(lost)
     }
 
     private func reconfigure(_ new: SourceInfo) {
@@ -136,10 +139,11 @@ final class Pipeline {
     private func end(_ error: OtolithError?) {
         let now = latest.flatMap(elapsed(at:)) ?? 0
         if let error {
-            detectors.forget(at: now)
+            detectors.tell(detectors.forget(at: now, wanted: wanted))
             state.error = error
             announce(.failed, error.message, at: now)
         } else {
+            detectors.tell(detectors.untold(among: wanted))
             let remarks = [state.error?.message, notes].compactMap { $0 }.joined(separator: " ")
             announce(
                 .ended, "The source has ended" + (remarks.isEmpty ? "" : ". ") + remarks, at: now)

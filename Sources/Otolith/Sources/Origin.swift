@@ -2,45 +2,6 @@ import Glibc
 import OtolithIIO
 import OtolithLogs
 
-extension Monitor {
-    /// Where the samples come from.
-    public struct Source: Hashable, Sendable, ExpressibleByStringLiteral {
-        package enum Kind: Hashable {
-            case sensor(uri: String?)
-            case files([String])
-            case demo
-            case push
-        }
-
-        package let kind: Kind
-
-        private init(kind: Kind) { self.kind = kind }
-
-        /// This machine's sensor.
-        public static let sensor = Source(kind: .sensor(uri: nil))
-        /// A simulated IMU that moves through every state.
-        public static let demo = Source(kind: .demo)
-        /// Samples that the program hands to `Monitor.push`.
-        public static let push = Source(kind: .push)
-
-        /// Reads a source as the command line does: nothing for this machine's sensor, a libiio
-        /// URI, `demo`, `push`, or files and folders. Write `./demo` for a file of that name.
-        public init(_ words: [String]) {
-            let schemes = ["local:", "ip:", "usb:", "serial:", "xml:"]
-            switch words {
-            case []: self = .sensor
-            case ["demo"]: self = .demo
-            case ["push"]: self = .push
-            case _ where words.count == 1 && schemes.contains { words[0].hasPrefix($0) }:
-                kind = .sensor(uri: words[0])
-            default: kind = .files(words)
-            }
-        }
-
-        public init(stringLiteral word: String) { self.init([word]) }
-    }
-}
-
 /// A source opened for one run, with the way that it has to be treated.
 struct Origin {
     /// Nil where the host pushes the samples.
@@ -61,7 +22,9 @@ struct Origin {
             (isReplay, isWatched) = (false, true)
         case .files(let paths):
             let reader = try LogReader(paths: paths, settings: configuration.log)
-            self.source = ReaderSource(reader, realtime: configuration.realtime ?? false)
+            self.source = ReaderSource(
+                reader, realtime: configuration.realtime ?? false,
+                notes: configuration.ignoredByLogs)
             (isReplay, isWatched) = (true, paths.contains(where: isPipe))
         case .demo:
             let realtime = configuration.realtime ?? true

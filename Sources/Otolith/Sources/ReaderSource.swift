@@ -4,10 +4,13 @@ import OtolithSystem
 final class ReaderSource: Source, @unchecked Sendable {
     private let reader: any InputReader
     private let realtime: Bool
+    private let notes: [String]
     private let stopping = StopSignal()
     private var worker: Worker?
 
-    init(_ reader: any InputReader, realtime: Bool) {
+    /// `notes` join the reader's own in the closing status.
+    init(_ reader: any InputReader, realtime: Bool, notes: [String] = []) {
+        self.notes = notes
         self.reader = reader
         self.realtime = realtime
     }
@@ -33,7 +36,7 @@ final class ReaderSource: Source, @unchecked Sendable {
             case .stalled(let time, _) where realtime && start != nil:
                 guard waitFor(time, &start) else { return }
             case .end:
-                let notes = reader.notes
+                let notes = notes + reader.notes
                 if !notes.isEmpty { (sink as? Intake)?.note(notes.joined(separator: " ")) }
                 return sink.send(input)
             default: break

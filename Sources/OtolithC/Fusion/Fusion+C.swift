@@ -53,11 +53,11 @@ public func otolith_fusion_init(
             throw OtolithError(
                 .invalid, "The filter is misaligned. Put it at a multiple of 16 bytes.")
         }
-        guard accelRange > 0 && gyroRange > 0 else {
+        guard !(accelRange <= 0 || gyroRange <= 0) else {
             throw OtolithError(
                 .invalid,
                 "The ranges \(accelRange) and \(gyroRange) are not both positive. "
-                    + "Give infinity for one that is not known.")
+                    + "Give NaN or infinity for one that is not known.")
         }
         storage.initializeMemory(as: UInt8.self, repeating: 0, count: Storage.markOffset)
         storage.initializeMemory(

@@ -25,7 +25,8 @@ public func otolith_log_create(
     reporting {
         try Handles.create(log) {
             let (configuration, words) = try Config.read(config, source: source)
-            return SharedLog(try Log(Monitor.Source(words), settings: configuration.log))
+            return SharedLog(
+                try Log(Monitor.Source(arguments: words), configuration: configuration))
         }
     }
 }

@@ -57,6 +57,23 @@ public func otolith_config_set_number(
     Config.change(config) { try $0.set(name, to: value.plain) }
 }
 
+@_cdecl("otolith_config_set_numbers") @implementation
+public func otolith_config_set_numbers(
+    _ config: OpaquePointer?, _ name: UnsafePointer<CChar>?, _ values: UnsafePointer<Double>?,
+    _ count: Int
+) -> Int32 {
+    Config.change(config) {
+        let values = try required(values, "values")
+        guard count == 3 || count == 9 else {
+            throw OtolithError(
+                .invalid,
+                "The count is \(UInt(bitPattern: count)). Pass 3 for a vector, or 9 for a matrix.")
+        }
+        let rows = (0..<count / 3).map { Vector3(at: values + 3 * $0).listed }
+        try $0.set(name, to: rows.joined(separator: "; "))
+    }
+}
+
 @_cdecl("otolith_config_add_file") @implementation
 public func otolith_config_add_file(_ config: OpaquePointer?, _ path: UnsafePointer<CChar>?)
     -> Int32

@@ -27,7 +27,7 @@ public func otolith_monitor_create(
     reporting {
         try Handles.create(monitor) {
             let (configuration, words) = try Config.read(config, source: source)
-            return try Monitor(Monitor.Source(words), configuration: configuration)
+            return try Monitor(Monitor.Source(arguments: words), configuration: configuration)
         }
     }
 }

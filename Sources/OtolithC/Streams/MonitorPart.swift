@@ -43,8 +43,9 @@ enum MonitorPart: String, CaseIterable {
                     mayWait: mayWait)
             }
             guard event.kind == .status else { return }
+            if status == .stalled { session.post(.stall, to: port, mayWait: mayWait) }
             if status == .failed { failure = event.state.error }
-            if status.isFinal { ending.cancel() }
+            if event.isEnd { ending.cancel() }
         }
         return AnyCancellable { [weak monitor] in
             if let listener { _ = try? monitor?.stopListening(listener) }

@@ -7,7 +7,7 @@ struct Recipe {
     /// Each stage nests a few calls, and the host's stack must hold them all.
     private static let mostStages = 256
 
-    let build: (Session) -> Flow
+    private(set) var build: (Session) -> Flow
     private(set) var isTimed = false
     private var stages = 1
 
@@ -33,12 +33,12 @@ struct Recipe {
     }
 
     func debounced(_ interval: Int64) throws(OtolithError) -> Recipe {
-        try timed(interval) { Flow($0.debounce(for: .nanoseconds(interval), scheduler: $1)) }
+        try timed(interval) { Flow($0.debounce(for: .nanoseconds(interval), scheduler: $1.clock)) }
     }
 
     func throttled(_ interval: Int64, latest: Bool) throws(OtolithError) -> Recipe {
         try timed(interval) {
-            Flow($0.throttle(for: .nanoseconds(interval), scheduler: $1, latest: latest))
+            Flow($0.throttle(for: .nanoseconds(interval), scheduler: $1.clock, latest: latest))
         }
     }
 
@@ -48,9 +48,11 @@ struct Recipe {
             "The stream gave no value for \(Double(interval) / 1e9) s. "
                 + "Check its source, or lengthen the timeout."
         )
+        let stall = OtolithError(
+            .io, "The stream's monitor has stalled, so no value can come. Its status says why.")
         return try timed(interval) {
-            Flow($0.timeout(.nanoseconds(interval), scheduler: $1) { error })
-        }
+            Flow($0.timeout(.nanoseconds(interval), scheduler: $1.clock) { error })
+        }.failing(onSilenceWith: stall)
     }
 
     func merged(with other: Recipe) throws(OtolithError) -> Recipe {
@@ -65,13 +67,26 @@ struct Recipe {
         }
     }
 
-    private func timed(_ interval: Int64, _ stage: @escaping (Flow, VirtualTimeScheduler) -> Flow)
+    private func failing(onSilenceWith error: OtolithError) -> Recipe {
+        var recipe = self
+        recipe.build = { [build] session in
+            let alarm = Session.Port()
+            let link = session.silence.sink { alarm.send(completion: .failure(error)) }
+            let watched = build(session).handleEvents(
+                receiveCompletion: { if case .finished = $0 { alarm.send(completion: .finished) } },
+                receiveCancel: link.cancel)
+            return Flow(watched.merge(with: alarm))
+        }
+        return recipe
+    }
+
+    private func timed(_ interval: Int64, _ stage: @escaping (Flow, Session) -> Flow)
         throws(OtolithError) -> Recipe
     {
         guard interval >= 0 else {
             throw OtolithError(.invalid, "The interval is \(interval) ns. Pass zero or more.")
         }
-        var recipe = try adding { stage($0, $1.clock) }
+        var recipe = try adding(nil, stage)
         recipe.isTimed = true
         return recipe
     }

@@ -8,6 +8,8 @@ enum Signal {
     case time(Int64)
     /// The times that follow are on a new clock.
     case restart
+    /// The source cannot hear its sensor, and tells no time until it can.
+    case stall
     case end(OtolithError?)
 }
 
@@ -21,6 +23,8 @@ final class Session: @unchecked Sendable {
     let clock = VirtualTimeScheduler()
     /// Whether the sources must tell the time between values.
     let isTimed: Bool
+    /// Fires when every source that is left has stalled.
+    let silence = PassthroughSubject<Void, Never>()
 
     private let lock = Lock()
     private var pending: [(port: Port, signal: Signal)] = []
@@ -31,6 +35,7 @@ final class Session: @unchecked Sendable {
     private var running: [(port: Port, signal: Signal)] = []
     private var origin: (source: Int64, clock: VirtualTimeScheduler.SchedulerTimeType)?
     private var openPorts = 0
+    private var stalledPorts: [Port] = []
 
     /// How many of the host's callbacks this thread is inside.
     static var depth: Int32 { otolith_shim_callback_depth().pointee }
@@ -100,7 +105,9 @@ final class Session: @unchecked Sendable {
     }
 
     private func run(_ signal: Signal, through port: Port) {
+        if !stalledPorts.isEmpty { stalledPorts.removeAll { $0 === port } }
         switch signal {
+        case .stall: stalledPorts.append(port)
         case .value(let value):
             advance(to: value.time)
             port.send(value)
@@ -112,6 +119,7 @@ final class Session: @unchecked Sendable {
             // No source is left to move the clock, and a throttle may hold a last value.
             if openPorts == 0 { clock.advance(to: .init(nanoseconds: .max)) }
         }
+        if openPorts > 0 && stalledPorts.count == openPorts { silence.send() }
         if isTimed { clock.advance(by: .zero) }
     }
 

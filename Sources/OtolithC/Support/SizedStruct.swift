@@ -5,24 +5,23 @@ import OtolithHeader
 /// against an earlier header or a later one, so only the fields that both know are touched.
 protocol SizedStruct {
     init()
-    /// Where the last field of the first release ends. No header has a smaller struct.
     static var leastSize: Int { get }
 }
 
 extension otolith_device_motion: SizedStruct {
-    static var leastSize: Int { end(of: \.flags) }
+    static var leastSize: Int { FIRST_SIZE_OF_DEVICE_MOTION }
 }
 
 extension otolith_device_motions: SizedStruct {
-    static var leastSize: Int { end(of: \.flags) }
+    static var leastSize: Int { FIRST_SIZE_OF_DEVICE_MOTIONS }
 }
 
 extension otolith_state: SizedStruct {
-    static var leastSize: Int { end(of: \.impact_peak) }
+    static var leastSize: Int { FIRST_SIZE_OF_STATE }
 }
 
 extension otolith_calibration: SizedStruct {
-    static var leastSize: Int { end(of: \.soft_iron) }
+    static var leastSize: Int { FIRST_SIZE_OF_CALIBRATION }
 }
 
 extension SizedStruct {
@@ -44,10 +43,6 @@ extension SizedStruct {
             (UnsafeMutableRawPointer(target) + start)
                 .copyMemory(from: UnsafeRawPointer($0) + start, byteCount: end - start)
         }
-    }
-
-    @inline(__always) fileprivate static func end<Field>(of field: KeyPath<Self, Field>) -> Int {
-        (MemoryLayout<Self>.offset(of: field) ?? 0) + MemoryLayout<Field>.size
     }
 
     private static func sharedSize(of pointer: UnsafeRawPointer, _ name: StaticString)

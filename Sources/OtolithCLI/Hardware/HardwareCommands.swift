@@ -11,7 +11,7 @@ extension Arguments {
     /// The libiio URI among the operands; nil for this machine.
     var sensorURI: String? {
         get throws(OtolithError) {
-            guard case .sensor(let uri) = Monitor.Source(operands).kind else {
+            guard case .sensor(let uri) = Monitor.Source(arguments: operands).kind else {
                 throw OtolithError(
                     .invalid,
                     "This command needs a real sensor. Give a libiio URI such as ip:HOST, or "

@@ -10,7 +10,7 @@ struct Replay {
 
     init(_ arguments: Arguments) throws(OtolithError) {
         limit = try arguments.number(Session.duration.name, in: 0...1e9).flatMap(nanoseconds)
-        log = try Log(arguments.source, settings: arguments.configuration.log)
+        log = try Log(arguments.source, configuration: arguments.configuration)
     }
 
     /// Whether the source has no pace of its own to keep.

@@ -6,14 +6,15 @@ extension Setting {
         number(name, "seconds " + summary, field, in: 0...86400)
     }
 
-    package static func direction(
+    /// Its length tells it from an accelerometer's reading, which points the other way.
+    package static func gravity(
         _ name: String, _ summary: String, _ field: WritableKeyPath<Root, Vector3?>
     ) -> Setting {
         Setting(
-            name, summary, field, expected: "three numbers that give a direction, like 0,0,-1",
+            name, summary, field, expected: "gravity in g, which points down: 0,0,-1 for face up",
             parse: { text in
                 Vector3.parse(text[...]).flatMap {
-                    (1e-6...1e6).contains($0.length) ? .some($0) : nil
+                    (0.5...2).contains($0.length) ? .some($0) : nil
                 }
             },
             format: { $0.map { "\($0.x),\($0.y),\($0.z)" } })

@@ -15,12 +15,16 @@ public struct Level: Hashable, Sendable, CustomStringConvertible {
     /// `Settings.reference`.
     public package(set) var reference: Vector3?
 
-    public static let unknown = Level()
+    package init(reference: Vector3?) { self.reference = reference }
+
+    public static let unknown = Level(reference: nil)
 
     /// A sentence for display.
     public var description: String {
         switch state {
-        case .unknown: "The level is unknown"
+        case .unknown:
+            reference == nil
+                ? "The level is unknown, for want of a reference pose" : "The level is unknown"
         case .level: "The device is level"
         case .outOfLevel: "The device is out of level"
         case .tipped: "The device has tipped over"
@@ -28,7 +32,7 @@ public struct Level: Hashable, Sendable, CustomStringConvertible {
     }
 
     public struct Settings: Sendable {
-        /// Gravity in the level pose, at any length. Nil takes the first steady pose.
+        /// Gravity in the level pose, in g. Nil takes the first steady pose.
         public var reference: Vector3?
         /// Degrees beyond which the device is out of level.
         public var limit = 10.0
@@ -45,7 +49,8 @@ public struct Level: Hashable, Sendable, CustomStringConvertible {
 
         package static var all: [Setting<Settings>] {
             [
-                .direction("level.reference", "gravity in the level pose, as x,y,z", \.reference),
+                .gravity(
+                    "level.reference", "gravity in the level pose, as x,y,z in g", \.reference),
                 .number("level.limit", "degrees for out-of-level", \.limit, in: 0.01...180),
                 .number("level.tipped", "degrees for tipped", \.tipped, in: 0.01...180),
                 .number(

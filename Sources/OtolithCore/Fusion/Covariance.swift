@@ -18,12 +18,8 @@ struct Covariance<Storage: BitwiseCopyable & Sendable> {
     }
     @inline(__always) private static var size: Int { 4 * groups }
 
-    @inline(__always) init(sensors variances: SensorErrors) {
-        storage = withUnsafeTemporaryAllocation(of: Storage.self, capacity: 1) {
-            let bytes = UnsafeMutableRawBufferPointer($0)
-            bytes.initializeMemory(as: UInt8.self, repeating: 0)
-            return bytes.load(as: Storage.self)
-        }
+    @inline(__always) private init(zero: Storage, sensors variances: SensorErrors) {
+        storage = zero
         var diagonal = ErrorState()
         diagonal.sensors = variances
         add(diagonal)
@@ -182,5 +178,21 @@ struct Covariance<Storage: BitwiseCopyable & Sendable> {
         _ body: (UnsafeMutablePointer<Double>) -> T
     ) -> T {
         withLanes { body(UnsafeMutableRawPointer($0).assumingMemoryBound(to: Double.self)) }
+    }
+}
+
+extension LiveCovariance {
+    @inline(__always) init(sensors variances: SensorErrors) {
+        let lanes: Four<Lanes> = (.zero, .zero, .zero, .zero)
+        let row = (lanes, lanes, lanes, lanes, lanes)
+        self.init(zero: (row, row, row, row, row), sensors: variances)
+    }
+}
+
+extension FullCovariance {
+    @inline(__always) init(sensors variances: SensorErrors) {
+        let lanes: Four<Lanes> = (.zero, .zero, .zero, .zero)
+        let row = (lanes, lanes, lanes, lanes, lanes, lanes)
+        self.init(zero: (row, row, row, row, row, row), sensors: variances)
     }
 }

@@ -5,8 +5,8 @@ import sys
 import otolith
 
 log = otolith.read(sys.argv[1:])
-motions = otolith.fuse(log.t, log.accel, log.gyro, log.mag, smooth=True)
+motions = log.fuse(smooth=True)
 
 otolith.to_dataframe(log, motions).to_csv("fused.csv", index=False)
 otolith.plot(sys.argv[1:], detect="tilt,orientation,motion").savefig("recording.png", dpi=110)
-print("The last attitude:", otolith.to_rotation(motions)[-1].as_euler("ZYX", degrees=True))
+print("The last attitude:", otolith.to_rotation(motions.attitude)[-1].as_euler("ZYX", degrees=True))

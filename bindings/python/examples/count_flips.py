@@ -7,7 +7,7 @@ import otolith
 
 
 async def main() -> None:
-    with otolith.Monitor(sys.argv[1:]) as monitor:
+    with otolith.Monitor(sys.argv[1:] or None) as monitor:
         flips = (
             otolith.Stream.from_monitor(monitor, "gravity")
             .map(lambda gravity: gravity[2] > 0.5)

@@ -23,7 +23,7 @@ def summarise(path: Path) -> str:
         return f"not read: {error}"
     if not len(log):
         return "no samples"
-    gravity = otolith.fuse(log.t, log.accel, log.gyro, log.mag, smooth=True).gravity
+    gravity = log.fuse(smooth=True).gravity
     lean = np.degrees(np.arccos(np.clip(gravity @ gravity[0], -1, 1)))
     return f"{log.t[-1]:.1f} s, leans up to {lean.max():.0f}° from its first pose"
 

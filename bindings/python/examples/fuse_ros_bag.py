@@ -5,5 +5,5 @@ import sys
 import otolith
 
 log = otolith.read_mcap(sys.argv[1])
-motions = otolith.fuse(log.t, log.accel, log.gyro, smooth=True)
+motions = log.fuse(smooth=True)
 otolith.write_mcap(sys.argv[2], log, motions)

@@ -7,7 +7,7 @@ import otolith
 
 ROTATIONS = {"normal": "normal", "bottom-up": "inverted", "left-up": "left", "right-up": "right"}
 
-with otolith.Monitor(sys.argv[2:]) as monitor:
+with otolith.Monitor(sys.argv[2:] or None) as monitor:
 
     @monitor.on.orientation
     def rotate(event: otolith.Event) -> None:

@@ -4,6 +4,6 @@ import sys
 
 import otolith
 
-with otolith.Monitor(sys.argv[1:]) as monitor:
+with otolith.Monitor(sys.argv[1:] or None) as monitor:
     for event in monitor.events("tilt"):
         print(f"{event.elapsed:.3f} s  {event.text}", flush=True)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
+from ._errors import InvalidError
 from ._native import Handle, checked, encode, function
 
 Path = str | os.PathLike[str]
@@ -17,14 +18,33 @@ _set = checked("config_set", Handle, ctypes.c_char_p, ctypes.c_char_p)
 _add_file = checked("config_add_file", Handle, ctypes.c_char_p)
 
 
-def _text(value: object) -> Path:
+def _text(value: object, name: str) -> Path:
     if isinstance(value, str | os.PathLike):
         return value
     if isinstance(value, Iterable):
         items = list(value)
         is_matrix = any(isinstance(item, Iterable) and not isinstance(item, str) for item in items)
-        return (";" if is_matrix else ",").join(os.fspath(_text(item)) for item in items)
+        return (";" if is_matrix else ",").join(os.fspath(_text(item, name)) for item in items)
+    if not hasattr(value, "__float__"):
+        raise InvalidError(f"{name} cannot be {value!r}. Give text, a path, or numbers.")
     return str(value)
+
+
+def _takes_any_text(handle: Handle, name: str) -> bool:
+    try:
+        _set(handle, encode(name), b"neither")
+    except InvalidError:
+        return False
+    return True
+
+
+def paths(source: Source) -> list[Path]:
+    given = (
+        list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
+    )
+    if not given or not all(isinstance(path, str | os.PathLike) for path in given):
+        raise InvalidError(f"{source!r} is not a source. Give a path, or a list of one or more.")
+    return given
 
 
 @contextmanager
@@ -34,11 +54,13 @@ def config(source: Source | None, settings: Mapping[str, Setting]) -> Iterator[H
     _create(ctypes.byref(handle))
     try:
         if source is not None:
-            for path in [source] if isinstance(source, str | os.PathLike) else source:
+            for path in paths(source):
                 _add_file(handle, encode(path))
         for name, value in settings.items():
+            if isinstance(value, bool) and _takes_any_text(handle, name):
+                raise InvalidError(f"{name} takes text, not {value}. None leaves it unset.")
             if value is not None:
-                _set(handle, encode(name), encode(_text(value)))
+                _set(handle, encode(name), encode(_text(value, name)))
         yield handle
     finally:
         _destroy(handle)

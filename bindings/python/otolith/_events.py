@@ -92,6 +92,7 @@ class Event:
 
 def bits(*kinds: str) -> int:
     """The kinds as OTOLITH_EVENT_* bits."""
+    kinds = tuple(str(kind).replace("_", "-") for kind in kinds)
     for kind in kinds:
         if kind not in _KINDS:
             raise InvalidError(f"There is no event {kind!r}. Use one of: {', '.join(_KINDS)}.")

@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._errors import InvalidError
 from ._extras import optional
-from ._fusion import DeviceMotions
+from ._fusion import DeviceMotions, to_frame
 from ._logs import Log
 
 
@@ -44,8 +45,8 @@ def _columns(table: Log | DeviceMotions) -> dict[str, Any]:
     return {"t": table.t, "qw qx qy qz": table.quaternion, **vectors, **scalars}
 
 
-def to_rotation(motions: DeviceMotions) -> Any:
-    """A SciPy `Rotation` for each row, from device axes to east-north-up."""
+def to_rotation(attitude: ArrayLike) -> Any:
+    """One attitude or an array of them as a SciPy `Rotation`, from device axes to east-north-up."""
     transform = optional("scipy.spatial.transform", "scipy")
     # SciPy puts w last.
-    return transform.Rotation.from_quat(np.roll(motions.quaternion, -1, axis=1))
+    return transform.Rotation.from_quat(np.roll(to_frame(attitude, "enu"), -1, axis=-1))

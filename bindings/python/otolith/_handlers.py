@@ -6,11 +6,10 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from ._errors import InvalidError
 from ._events import CEvent, Event, Kind, bits
 from ._monitor_handle import MonitorHandle
 from ._native import Handle, checked, function
-from ._subscription import Subscription, log
+from ._subscription import Subscription, log, require_function
 
 Handler = Callable[[Event], object]
 
@@ -47,8 +46,7 @@ class Listener:
     def __init__(
         self, monitor: MonitorHandle, kinds: int, handler: Handler, kept: set[object]
     ) -> None:
-        if not callable(handler):
-            raise InvalidError(f"A handler must be a function of one event, not {handler!r}.")
+        require_function(handler)
         self._monitor, self._pointer = monitor, monitor.pointer
         self._handler, self._kept = handler, kept
         key = next(_keys)

@@ -5,12 +5,14 @@ import os
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Array
-from ._config import Path, Setting, Source, config
+from ._config import Path, Setting, Source, config, paths
+from ._fusion import DeviceMotions, fuse
 from ._native import Handle, checked, decode, function
 
 _create = checked("log_create", ctypes.c_char_p, Handle, ctypes.POINTER(Handle))
@@ -43,6 +45,18 @@ class Log:
     def __len__(self) -> int:
         return len(self.t)
 
+    def fuse(self, *, smooth: bool = False) -> DeviceMotions:
+        """`otolith.fuse` of these arrays."""
+        return fuse(self.t, self.accel, self.gyro, self.mag, smooth=smooth)
+
+
+def save(log: Log, file: TextIO) -> None:
+    """Writes the plain CSV file."""
+    parts = {"t": log.t, "ax,ay,az": log.accel, "gx,gy,gz": log.gyro, "mx,my,mz": log.mag}
+    present = {names: values for names, values in parts.items() if values is not None}
+    table = np.column_stack(list(present.values()))
+    np.savetxt(file, table, fmt="%.9f", delimiter=",", header=",".join(present), comments="")
+
 
 def read(source: Source, **settings: Setting) -> Log:
     """Reads a file, a list of files, a folder, "-" for standard input, or "demo".
@@ -50,14 +64,14 @@ def read(source: Source, **settings: Setting) -> Log:
     Columns, units and times are inferred. Settings such as `rate=50` and `gyro_unit="deg/s"`
     override that. Each of the log's notes is also a `LogWarning`.
     """
-    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+    files = paths(source)
     handle = Handle()
-    with config(paths, settings) as configuration:
+    with config(files, settings) as configuration:
         _create(None, configuration, ctypes.byref(handle))
     # On a thread, so that Ctrl-C is heard while a pipe is silent. Destroying the log ends the read.
     with ThreadPoolExecutor(1) as pool:
         try:
-            log = pool.submit(_read_all, handle, _room(paths)).result()
+            log = pool.submit(_read_all, handle, _room(files)).result()
         finally:
             _destroy(handle)
     for note in log.notes:
@@ -65,9 +79,9 @@ def read(source: Source, **settings: Setting) -> Log:
     return log
 
 
-def _room(paths: list[Path]) -> int:
+def _room(files: list[Path]) -> int:
     """Rows enough for most logs. Pages that are never filled take no memory."""
-    size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
+    size = sum(os.path.getsize(path) for path in files if os.path.isfile(path))
     return min(max(size // 24, 1 << 14), 1 << 24)
 
 

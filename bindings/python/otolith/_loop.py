@@ -4,6 +4,7 @@ import asyncio
 import collections
 import contextlib
 import threading
+import weakref
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from typing import Generic, TypeVar
 
@@ -21,71 +22,77 @@ _LOOK_AHEAD = 16
 
 
 class Loop(Generic[Item]):
-    """An iterator, plain or asynchronous. Any monitor that is idle runs while it does."""
+    """An iterator, plain or asynchronous. It listens from its making until it is dropped.
+
+    Any monitor that is idle at its first turn runs for it.
+    """
 
     def __init__(self, subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]) -> None:
-        # Neither generator refers to this object, so that leaving a loop closes it at once.
-        self._items = _items(subscribe, monitors)
-        self._async_items = _async_items(subscribe, monitors)
+        # It holds the sources, which must outlive the loop.
+        self._subscribe = subscribe
+        self._inbox = _Inbox(subscribe, monitors)
+        self._close = weakref.finalize(self, self._inbox.close)
 
     def __iter__(self) -> Iterator[Item]:
         return self
 
     def __next__(self) -> Item:
-        return next(self._items)
+        while self._goes_on():
+            if (item := self._inbox.take()) is not None:
+                return item
+            self._inbox.wait()
+        raise StopIteration
 
     def __aiter__(self) -> AsyncIterator[Item]:
         return self
 
     async def __anext__(self) -> Item:
-        return await anext(self._async_items)
+        await asyncio.sleep(0)  # Other tasks get a turn between items.
+        while self._goes_on():
+            if (item := self._inbox.take()) is not None:
+                return item
+            await self._inbox.wait_async()
+        raise StopAsyncIteration
 
-
-def _items(subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]) -> Iterator[Item]:
-    with _Inbox[Item](monitors).subscribed(subscribe) as inbox:
-        while not inbox.is_spent:
-            if (item := inbox.take()) is None:
-                inbox.wait()
-            else:
-                yield item
-
-
-async def _async_items(
-    subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]
-) -> AsyncIterator[Item]:
-    with _Inbox[Item](monitors).subscribed(subscribe) as inbox:
-        while not inbox.is_spent:
-            if (item := inbox.take()) is None:
-                await inbox.wait_async()
-            else:
-                yield item
-                await asyncio.sleep(0)
+    def _goes_on(self) -> bool:
+        goes_on = False
+        try:
+            if self._close.alive:
+                self._inbox.begin()
+                goes_on = not self._inbox.is_spent
+        finally:
+            if not goes_on:
+                self._close()
+        return goes_on
 
 
 class _Inbox(Generic[Item]):
-    def __init__(self, monitors: Sequence[MonitorHandle]) -> None:
+    def __init__(self, subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]) -> None:
         self._stops = {monitor: monitor.stops for monitor in monitors}
+        self._started: list[MonitorHandle] = []
         self._items: collections.deque[Item] = collections.deque()
         self._has_ended = False
         self._error: Exception | None = None
         self._changed = threading.Condition()
-        self._reader = threading.get_ident()
+        self._reader: int | None = None
         self._wake: Callable[[], object] | None = None
+        self._cancel = subscribe(self._offer, self._end)
 
-    @contextlib.contextmanager
-    def subscribed(self, subscribe: Subscribe[Item]) -> "Iterator[_Inbox[Item]]":
-        cancel = subscribe(self._offer, self._end)
-        with contextlib.ExitStack() as started:
-            try:
-                for monitor in self._stops:
-                    if monitor.is_over:
-                        monitor.start()
-                        started.callback(self._stop, monitor)
-                yield self
-            finally:
-                # Cancelling waits for a running callback, which may be waiting for room.
-                self._end(None)
-                cancel()
+    def begin(self) -> None:
+        """Notes the loop's thread, and at the first turn starts what is idle."""
+        is_first, self._reader = self._reader is None, threading.get_ident()
+        for monitor in self._stops if is_first else ():
+            if monitor.is_over and not self._has_ended and not self._is_stopped:
+                monitor.start()
+                self._started.append(monitor)
+
+    def close(self) -> None:
+        # Cancelling waits for a running callback, which may be waiting for room.
+        self._end(None)
+        self._cancel()
+        with contextlib.ExitStack() as stopping:
+            for monitor in self._started:
+                stopping.callback(self._stop, monitor)
 
     def take(self) -> Item | None:
         """The next item, if one has come."""
@@ -104,9 +111,14 @@ class _Inbox(Generic[Item]):
         with self._changed:
             if is_stopped or self._items:
                 return is_stopped
-            if self._error is not None:
-                raise self._error
-            return self._has_ended
+            if not self._has_ended:
+                return False
+        for monitor in self._stops:
+            monitor.is_spent = monitor.is_idle
+            monitor.has_raised |= monitor.state.error is type(self._error)
+        if self._error is not None:
+            raise self._error
+        return True
 
     def wait(self) -> None:
         with self._changed:
@@ -143,8 +155,8 @@ class _Inbox(Generic[Item]):
             monitor.stop()
 
     def _offer(self, item: Item) -> None:
-        # A sender on another thread waits for room. The loop's own thread never could.
-        may_wait = threading.get_ident() != self._reader
+        # A sender on another thread waits for room, once there is a loop to make some.
+        may_wait = self._reader not in (None, threading.get_ident())
         with self._changed:
             while may_wait and len(self._items) >= _LOOK_AHEAD:
                 if self._has_ended or self._is_stopped:

@@ -3,10 +3,12 @@
 import contextlib
 import ctypes
 import math
+import os
+import tempfile
 import time
 import weakref
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._config import Setting, Source, config
 from ._errors import InvalidError, StateError
@@ -15,6 +17,9 @@ from ._handlers import Handlers, Listener
 from ._loop import Loop
 from ._monitor_handle import MonitorHandle
 from ._native import Doubles, Handle, checked, decode, nanoseconds, reading
+
+if TYPE_CHECKING:
+    from ._logs import Log
 
 _create = checked("monitor_create", ctypes.c_char_p, Handle, ctypes.POINTER(Handle))
 _descriptor = checked("monitor_descriptor", Handle)
@@ -28,22 +33,30 @@ _mark_level = checked("monitor_mark_level", Handle)
 _Self = TypeVar("_Self", bound="Monitor")
 
 
+def _remove(path: str, owner: int) -> None:
+    if os.getpid() == owner:
+        with contextlib.suppress(OSError):
+            os.remove(path)
+
+
 class Monitor:
     """Reads a source, fuses it, runs the detectors, and reports when a state changes.
 
     `source` is None for this machine's sensor, a libiio URI, a file, a list of files, a folder,
-    "demo", or "push". Settings are those of `otolith help settings`, as in `tilt_hold=0.5`.
+    "demo", "push", or a `Log`. `otolith help settings` lists the settings, as in `tilt_hold=0.5`.
 
     Either iterate over the monitor, or add handlers with `on` and then `start` it. It is closed by
     `with`, by `close`, or when it is dropped.
     """
 
-    def __init__(self, source: Source | None = None, **settings: Setting) -> None:
+    def __init__(self, source: "Source | Log | None" = None, **settings: Setting) -> None:
         handle = Handle()
         detect: Any = settings.get("detect")
         names = ["tilt"] if detect is None else detect
         self._detect = names.replace(",", " ").split() if isinstance(names, str) else list(names)
         settings["detect"] = self._detect
+        if source is not None and not isinstance(source, os.PathLike | Iterable):
+            source = self._store(source)
         with config(source, settings) as configuration:
             _create(None, configuration, ctypes.byref(handle))
         self._handle = MonitorHandle(handle)
@@ -51,6 +64,18 @@ class Monitor:
         # The handlers and streams that listen. Only the monitor keeps them alive.
         self._kept: set[object] = set()
         self.on = Handlers(self._handle, self._kept)
+
+    def _store(self, log: "Log") -> str:
+        """Writes a log's arrays to a file that lasts as long as the monitor."""
+        from ._logs import Log, save
+
+        if not isinstance(log, Log):
+            raise InvalidError(f"{log!r} is not a source. Give a path, a list of them, or a Log.")
+        descriptor, path = tempfile.mkstemp(".csv", "otolith-")
+        weakref.finalize(self, _remove, path, os.getpid())
+        with open(descriptor, "w") as file:
+            save(log, file)
+        return path
 
     def __enter__(self: _Self) -> _Self:
         return self
@@ -68,7 +93,7 @@ class Monitor:
 
     @property
     def state(self) -> State:
-        """The present state. Inside a handler it is the state of that handler's event."""
+        """The present state. A handler gets that of its event; a loop should use `event.state`."""
         return self._handle.state
 
     def text(self, kind: Kind) -> str:
@@ -86,20 +111,21 @@ class Monitor:
         self._handle.stop()
 
     def close(self) -> None:
-        """Stops for good. Raises if completing the recording fails."""
+        """Stops for good. Raises a failure of the source or the recording, if nothing else has."""
         try:
             with contextlib.suppress(StateError):  # Already closed, or in a forked child.
-                if not self._handle.is_idle:
+                if not (self._handle.is_idle and self._handle.has_raised):
                     self.stop()
         finally:
             self._finalizer()
             self._kept.clear()
 
-    def wait(self, timeout: float = math.inf) -> bool:
+    def wait(self, timeout: float | None = None) -> bool:
         """Waits for a stop or the source's end, and raises if the source or the recording failed.
 
         Returns False if `timeout` seconds pass first.
         """
+        timeout = math.inf if timeout is None else timeout
         if not timeout >= 0:
             raise InvalidError(f"The timeout must be zero or more seconds, not {timeout}.")
         deadline = time.monotonic() + timeout
@@ -116,13 +142,13 @@ class Monitor:
         setting `detect`, with "status" and "overflow".
         """
         wanted: tuple[Any, ...] = kinds or (*self._detect, "status", "overflow")
-        heard = bits(*wanted, "status")
+        heard, passed = bits(*wanted, "status"), bits(*wanted)
 
         def subscribe(
             offer: Callable[[Event], None], end: Callable[[Exception | None], None]
         ) -> Callable[[], None]:
             def handle(event: Event) -> None:
-                if event.kind in wanted:
+                if bits(event.kind) & passed:
                     offer(event)
                 if event.kind == "status" and event.state.status in ("ended", "failed"):
                     end(event.state.error(event.text) if event.state.error else None)

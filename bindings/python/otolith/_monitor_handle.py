@@ -28,6 +28,10 @@ class MonitorHandle:
         self.is_closed = False
         # Counts the stops. A loop ends when it changes, and its callback gives up waiting.
         self.stops = 0
+        # Whether the program has had this run's failure as an exception.
+        self.has_raised = False
+        # Whether a loop has reached this run's end, which other handlers may still be hearing.
+        self.is_spent = False
 
     @property
     def pointer(self) -> Handle:
@@ -50,16 +54,18 @@ class MonitorHandle:
     def is_over(self) -> bool:
         """Whether it is idle, with no event of its last run still to be delivered."""
         try:
-            return self.is_idle and self.wait(0)
-        except OtolithError:  # The run has failed, or the program dispatches.
+            return self.is_idle and (self.wait(PATIENCE * self.is_spent) or self.is_spent)
+        except OtolithError:  # It has failed, has never run, or is dispatched by the program.
             return True
 
     def start(self) -> None:
         _start(self.pointer)
+        self.has_raised = self.is_spent = False
 
     def stop(self) -> None:
         if not self.is_closed:
             self.stops += 1
+            self.has_raised = True
             _stop(self._pointer)
 
     def wait(self, timeout: float) -> bool:
@@ -70,6 +76,9 @@ class MonitorHandle:
             if not self.is_closed:
                 raise
             return True
+        except OtolithError as error:
+            self.has_raised |= not isinstance(error, StateError)
+            raise
         finally:
             self.raise_if_leaving()
 

@@ -76,7 +76,9 @@ def encode(text: str | os.PathLike[str]) -> bytes:
 
 def nanoseconds(seconds: float, name: str = "time") -> int:
     if not (math.isfinite(seconds) and abs(seconds) < 9e9):
-        raise InvalidError(f"The {name} must be a finite number of seconds, not {seconds}.")
+        raise InvalidError(
+            f"The {name} must be a finite number of seconds, below 9e9, not {seconds}."
+        )
     return round(float(seconds) * 1e9)
 
 

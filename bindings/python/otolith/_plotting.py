@@ -1,7 +1,6 @@
 """One picture of a whole recording."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,7 +10,7 @@ from ._config import Setting, Source
 from ._errors import InvalidError
 from ._events import State
 from ._extras import optional
-from ._fusion import DeviceMotions, fuse
+from ._fusion import DeviceMotions
 from ._logs import Log, read
 from ._monitor import Monitor
 
@@ -94,7 +93,7 @@ def plot(
             known = np.isfinite(column)
             axis.plot(log.t[known], column[known], label=label, color=colour, linewidth=0.8)
         _finish(axis, name)
-    _draw_angles(axes[len(panels)], log, fuse(log.t, log.accel, log.gyro, log.mag, smooth=smooth))
+    _draw_angles(axes[len(panels)], log, log.fuse(smooth=smooth))
     for axis, kind in zip(axes[len(panels) + 1 :], kinds, strict=True):
         _draw_states(axis, kind, spans[kind], float(log.t[-1] - log.t[0]))
     axes[-1].set_xlabel("time, s")
@@ -155,17 +154,16 @@ def _spans(
     source: Source | Log, log: Log, kinds: list[str], settings: dict[str, Setting]
 ) -> dict[str, list[Span]]:
     """When each state held, from a monitor's replay."""
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [source] if isinstance(source, Log | str | os.PathLike) else source
-        # Arrays have no file, and a pipe cannot be read twice.
-        if isinstance(source, Log) or not all(map(_can_replay, paths)):
-            source = _save(log, os.path.join(folder, "log.csv"))
-            settings = {k: v for k, v in settings.items() if k.startswith(tuple(_WORDS))}
-        changes = {kind: [(0.0, "unknown")] for kind in kinds}
-        with Monitor(source, **{**settings, "realtime": False, "detect": kinds}) as monitor:
-            for event in monitor:
-                if event.kind in changes:
-                    changes[event.kind].append((event.elapsed, _WORDS[event.kind](event.state)))
+    paths = [source] if isinstance(source, Log | str | os.PathLike) else source
+    # A pipe cannot be read twice.
+    if isinstance(source, Log) or not all(map(_can_replay, paths)):
+        source = log
+        settings = {k: v for k, v in settings.items() if k.startswith(tuple(_WORDS))}
+    changes = {kind: [(0.0, "unknown")] for kind in kinds}
+    with Monitor(source, **{**settings, "realtime": False, "detect": kinds}) as monitor:
+        for event in monitor:
+            if event.kind in changes:
+                changes[event.kind].append((event.elapsed, _WORDS[event.kind](event.state)))
     first, last = float(log.t[0]), float(log.t[-1])
     return {
         kind: [
@@ -178,11 +176,3 @@ def _spans(
 
 def _can_replay(path: Any) -> bool:
     return bool(path == "demo" or os.path.isfile(path) or os.path.isdir(path))
-
-
-def _save(log: Log, path: str) -> str:
-    parts = {"t": log.t, "ax,ay,az": log.accel, "gx,gy,gz": log.gyro, "mx,my,mz": log.mag}
-    present = {names: values for names, values in parts.items() if values is not None}
-    table = np.column_stack(list(present.values()))
-    np.savetxt(path, table, fmt="%.9f", delimiter=",", header=",".join(present), comments="")
-    return path

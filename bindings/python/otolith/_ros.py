@@ -15,7 +15,7 @@ from ._config import Path
 from ._device_motion import Flags
 from ._errors import DataError, InvalidError, NotFoundError
 from ._extras import optional
-from ._fusion import DeviceMotions, fuse
+from ._fusion import DeviceMotions
 from ._logs import Log, LogWarning
 
 _IMU = "sensor_msgs/msg/Imu"
@@ -118,7 +118,7 @@ def write_mcap(
     """
     writing = optional("mcap_ros2.writer", "ros")
     if motions is None:
-        motions = fuse(log.t, log.accel, log.gyro, log.mag)
+        motions = log.fuse()
     if len(motions) != len(log):
         raise InvalidError("The log and the motions differ in length. Fuse this log.")
     # A stamp has 31 bits of seconds, and no sign.

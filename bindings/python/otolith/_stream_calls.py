@@ -26,6 +26,10 @@ class Value(tuple[float, ...]):
         words = (word(int(n)) if 0 < n < 2**31 and n % 1 == 0 else "invalid" for n in self)
         return tuple(None if name == "invalid" else name for name in words)
 
+    def __bool__(self) -> bool:
+        """Whether any number is not zero, so that a mapped `False` stays false."""
+        return any(self)
+
     def __repr__(self) -> str:
         return f"Value({tuple(self)}, time={self.time})"
 

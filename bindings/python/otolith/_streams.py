@@ -12,7 +12,7 @@ from ._monitor import Monitor
 from ._monitor_handle import MonitorHandle
 from ._native import Doubles, Handle, checked, encode, function, nanoseconds
 from ._stream_calls import Numbers, Run, Value, c_numbers, destroy, sending
-from ._subscription import Subscription
+from ._subscription import Subscription, require_function
 
 Part = Literal["gravity", "attitude", "status", "tilt", "level", "orientation", "hinge", "motion"]
 # Adds a source or an operator to a C stream.
@@ -57,17 +57,17 @@ class Stream:
 
     def map(self, transform: Callable[[Value], Numbers]) -> "Stream":
         """Replaces each value's numbers with the result: one number, or up to four."""
-        _require_function(transform)
+        require_function(transform)
         return self._then(lambda stream, run: run.map(stream, transform))
 
     def filter(self, predicate: Callable[[Value], object]) -> "Stream":
         """Passes the values that satisfy `predicate`."""
-        _require_function(predicate)
+        require_function(predicate)
         return self._then(lambda stream, run: run.filter(stream, predicate))
 
     def scan(self, initial: Numbers, accumulator: Callable[[Value, Value], Numbers]) -> "Stream":
         """Gives `accumulator(total, value)` for each value, which becomes the next total."""
-        _require_function(accumulator)
+        require_function(accumulator)
         numbers = c_numbers(initial)
         return self._then(lambda stream, run: run.scan(stream, numbers, accumulator))
 
@@ -86,7 +86,7 @@ class Stream:
         return self._then(lambda stream, _: _throttle(stream, span, bool(latest)))
 
     def timeout(self, interval: float) -> "Stream":
-        """Fails with `InputOutputError` once `interval` goes by without a value."""
+        """Fails with `InputOutputError` once `interval` goes by without a value, or at a stall."""
         span = _span(interval)
         return self._then(lambda stream, _: _timeout(stream, span))
 
@@ -108,9 +108,9 @@ class Stream:
         They run on the source's thread. Their exceptions are logged to the logger "otolith", as is
         a failure with no `on_end`.
         """
-        _require_function(on_value)
+        require_function(on_value)
         if on_end is not None:
-            _require_function(on_end)
+            require_function(on_end)
         return Subscription(on_value, self._start(on_value, on_end))
 
     def __iter__(self) -> Iterator[Value]:
@@ -199,8 +199,3 @@ def _span(interval: float) -> int:
     if span < 0:
         raise InvalidError(f"The interval must be zero or more seconds, not {interval}.")
     return span
-
-
-def _require_function(candidate: object) -> None:
-    if not callable(candidate):
-        raise InvalidError(f"A stream needs a function here, not {candidate!r}.")

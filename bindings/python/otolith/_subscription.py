@@ -1,12 +1,23 @@
 """What subscribing returns, for a monitor and for a stream."""
 
+import inspect
 import logging
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from ._errors import InvalidError
+
 Item = TypeVar("Item")
 
 log = logging.getLogger("otolith")
+
+
+def require_function(candidate: object) -> None:
+    """Refuses what the library's threads cannot call back."""
+    if not callable(candidate):
+        raise InvalidError(f"A function is needed here, not {candidate!r}.")
+    if inspect.iscoroutinefunction(candidate):
+        raise InvalidError(f"Nothing would await {candidate!r}. Use async for, or a plain def.")
 
 
 class Subscription(Generic[Item]):

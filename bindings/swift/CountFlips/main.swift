@@ -19,7 +19,7 @@ func countFlips(_ monitor: Monitor) -> AnyCancellable {
         }
 }
 
-let monitor = try Monitor(Monitor.Source(Array(CommandLine.arguments.dropFirst())))
+let monitor = try Monitor(.init(arguments: CommandLine.arguments.dropFirst()))
 let flips = countFlips(monitor)
 try monitor.start()
 try monitor.wait()

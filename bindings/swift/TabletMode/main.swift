@@ -1,7 +1,7 @@
 // Says when a convertible's keyboard should be off. Usage: TabletMode [SOURCE]
 import Otolith
 
-let monitor = try Monitor(Monitor.Source(Array(CommandLine.arguments.dropFirst())))
+let monitor = try Monitor(.init(arguments: CommandLine.arguments.dropFirst()))
 let subscription = monitor.$hinge
     .filter { $0.posture != .unknown }
     .map { $0.posture == .laptop }

@@ -2,7 +2,7 @@
 import Foundation
 import Otolith
 
-let monitor = try Monitor(Monitor.Source(Array(CommandLine.arguments.dropFirst())))
+let monitor = try Monitor(.init(arguments: CommandLine.arguments.dropFirst()))
 monitor.on.tilt { event in
     print(String(format: "%.3f s ", Double(event.elapsed) / 1e9), event.text)
     fflush(nil)
