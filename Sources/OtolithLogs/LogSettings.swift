@@ -68,7 +68,7 @@ public struct LogSettings: Sendable {
     var columnChoice: ColumnChoice { columns.flatMap(ColumnChoice.init) ?? ColumnChoice() }
 
     static func pair(_ text: String) -> (key: String, value: String)? {
-        let parts = text.split(separator: "=", maxSplits: 1).map(\.trimmed)
+        let parts = text.split(separator: "=", maxSplits: 1).map(\.withoutPadding)
         return parts.count == 2 ? (parts[0], parts[1]) : nil
     }
 

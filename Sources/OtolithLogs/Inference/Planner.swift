@@ -1,6 +1,9 @@
 import OtolithCore
 
 /// Chooses the sensors among all that a log's files offer, and puts them on one clock.
+///
+/// Units come from the settings, else from the header, else from the logger's habits, and are
+/// checked against physics. Only a setting stands against clear evidence.
 struct Planner {
     /// How many rows are read to judge the size of gravity and of the field.
     static let surveyRows = 20_000

@@ -88,7 +88,7 @@ struct Logger {
         ]
         var logger = Logger(name: "Gyroflow")
         for (key, quantity, unit) in scales {
-            let line = table.preamble.map(\.trimmed).first { $0.hasPrefix(key) }
+            let line = table.preamble.map(\.withoutPadding).first { $0.hasPrefix(key) }
             logger.units[quantity] = line.flatMap {
                 Unit("\($0.dropFirst(key.count + 1)) \(unit)", of: quantity)
             }

@@ -113,11 +113,6 @@ struct Table {
     }
 }
 
-/// A setting as all three languages and the command line know it: "gyro_unit (--gyro-unit)".
-func flag(_ name: String, _ example: String? = nil) -> String {
-    "\(name) (--\(String(name.map { $0 == "_" ? "-" : $0 }))\(example.map { " " + $0 } ?? ""))"
-}
-
 extension Array where Element: Comparable {
     func quantile(_ share: Double) -> Element? {
         isEmpty ? nil : sorted()[Int((Double(count - 1) * share).rounded())]

@@ -117,21 +117,3 @@ struct Unit: Equatable {
         self = scale == 1 ? unit : Unit(text.printable, unit.factor * scale)
     }
 }
-
-extension String {
-    var words: [String] { split(separator: " ").map(String.init) }
-
-    /// The standard library's own search would link its regular expressions.
-    func offset(of part: String) -> Int? {
-        let (text, part) = (Array(utf8), Array(part.utf8))
-        guard text.count >= part.count else { return nil }
-        return (0...text.count - part.count).first { text[$0...].starts(with: part) }
-    }
-
-    func includes(_ part: String) -> Bool { offset(of: part) != nil }
-
-    fileprivate func without(_ part: String) -> String {
-        guard let start = offset(of: part) else { return self }
-        return String(prefix(start) + dropFirst(start + part.count))
-    }
-}

@@ -49,13 +49,3 @@ extension Bytes {
             }
     }
 }
-
-extension String {
-    func withBytes<Value>(_ body: (Bytes) -> Value) -> Value {
-        var copy = self
-        return copy.withUTF8(body)
-    }
-
-    /// In quotes, short and harmless: for showing a file's text in a message.
-    var quoted: String { "\"\(count > 60 ? prefix(57) + "..." : self)\"".printable }
-}

@@ -1,0 +1,39 @@
+import OtolithCore
+
+/// The `columns` setting: `t,ax,ay,az,-,gx,gy,gz` by position, or `t=Zeit,gyro=none` by name.
+struct ColumnChoice {
+    static let sensors: [(Quantity, [String])] = [
+        (.accel, ["ax", "ay", "az"]), (.gyro, ["gx", "gy", "gz"]), (.mag, ["mx", "my", "mz"]),
+    ]
+
+    /// A name or a number for each of t, ax, ay and so on.
+    private(set) var places: [String: String] = [:]
+    /// What is not to be looked for.
+    private(set) var omitted: Set<Quantity> = []
+
+    init() {}
+
+    init?(_ text: String) {
+        let entries = text.split(separator: ",", omittingEmptySubsequences: false).map(
+            \.withoutPadding)
+        let isByName = text.contains("=")
+        let omissible: [String: Quantity] = ["t": .time, "gyro": .gyro, "mag": .mag]
+        for (index, entry) in entries.enumerated() where !["", "-", "_"].contains(entry) {
+            guard let (key, value) = isByName ? LogSettings.pair(entry) : (entry, String(index + 1))
+            else { return nil }
+            if value == "none", let quantity = omissible[key] {
+                omitted.insert(quantity)
+                continue
+            }
+            guard key == "t" || Self.sensors.contains(where: { $0.1.contains(key) }),
+                places.updateValue(value, forKey: key) == nil
+            else { return nil }
+        }
+        for (quantity, keys) in Self.sensors + [(.time, ["t"])] {
+            let given = keys.count { places[$0] != nil }
+            guard given == 0 || given == keys.count else { return nil }
+            if given == 0, !isByName { omitted.insert(quantity) }
+        }
+        guard !omitted.contains(.accel) else { return nil }
+    }
+}
