@@ -122,4 +122,36 @@ final class InferenceTests: LogTestCase {
             XCTAssertNil(Label(name).axis, name)
         }
     }
+
+    func testMotionThatPassesForGravityIsDoubted() throws {
+        // In g: a swinging arm, a short whirl, a steady circle, and a level of 1 m/s² that never ends.
+        let motions: [(Double) -> Vector3] = [
+            { Vector3(0.5 * sin(7 * $0), 0.8 + 0.7 * cos(14 * $0), 0) },
+            { Vector3(0, 1 + 0.18 * sin(13 * $0), 0) },
+            { Vector3(sin(13 * $0), cos(13 * $0), 0) },
+            { _ in Vector3(0, 0, 1 / standardGravity) },
+        ]
+        let headers = ["t,ax,ay,az", "time,x,y,z", "time,accX (m/s2),accY (m/s2),accZ (m/s2)"]
+        for (index, motion) in motions.enumerated() {
+            for header in headers {
+                for options in [[:], ["accel_unit": "m/s2"]] {
+                    let text = Wobble.text(header) {
+                        "\($0.s),\($0.cells(motion($0.t) * standardGravity))"
+                    }
+                    let message: String
+                    do { message = try read(text, options).notes } catch { message = "\(error)" }
+                    XCTAssert(message.contains("removed"), "\(index) \(header) \(options)")
+                }
+            }
+        }
+        let zeros = try read(Wobble.text("t,ax,ay,az") { "\($0.s),0,0,0" })
+        XCTAssert(zeros.notes.contains("removed"), zeros.notes)
+    }
+
+    func testACalmSecondProvesGravityInALivelyLog() throws {
+        let text = Wobble.text("t,ax,ay,az") {
+            "\($0.s),0,0,\($0.t < 1 ? 9.8 : 9.8 + 9 * sin(19 * $0.t))"
+        }
+        XCTAssertEqual(try read(text).notes, "")
+    }
 }

@@ -12,7 +12,12 @@ extension Planner {
             let size = GravitySize(
                 try plan.readings(of: .accel, limit: Self.surveyRows), window: window)
         else {
-            if isPlain { return (settings.unit(of: .accel) ?? .metresPerSecond2, source) }
+            if isPlain {
+                plan.notes.append(
+                    "\(accel.table.file.name): the accelerometer starts with nothing but zeros or missing values. Check that gravity was not removed."
+                )
+                return (settings.unit(of: .accel) ?? .metresPerSecond2, source)
+            }
             throw OtolithError(
                 .data,
                 "\(accel.description) hold no readings. Export the log again, or set \(flag("columns"))."
@@ -22,6 +27,13 @@ extension Planner {
             "\(first); a reading is typically \(size.inG(unit).fixed(2)) g long"
         }
         let seemsLinear = accel.isLinear && plan.parts.count == 1
+        func doubts(_ unit: Unit) -> [String] {
+            let hasGravityColumns = plan.parts.contains { $0.triplet.quantity == .gravity }
+            if hasGravityColumns || size.provesGravity(in: unit) { return [] }
+            return [
+                "\(accel.table.file.name): the motion is too lively to be sure that the accelerometer holds gravity. If the logger removed it, the tilt means nothing."
+            ]
+        }
 
         if let unit = settings.unit(of: .accel) {
             if size.inG(unit) < 0.5, !size.fits(unit), accel.rank >= 0, !isPlain,
@@ -29,10 +41,15 @@ extension Planner {
             {
                 throw gravityRemoved(accel)
             }
-            if !size.fits(unit) { plan.notes.append(oddSize(accel, size, unit)) }
+            let notes = size.fits(unit) ? doubts(unit) : [oddSize(accel, size, unit)]
+            plan.notes += notes
             return (unit, reason("the accel_unit setting", unit))
         }
-        if let stated, size.fits(stated) { return (stated, reason(source, stated)) }
+        if let stated, size.fits(stated) {
+            let notes = doubts(stated)
+            plan.notes += notes
+            return (stated, reason(source, stated))
+        }
         let needsProof = stated != nil || seemsLinear || offersGravity && plan.parts.count == 1
         let units = Self.usualUnits + (size.isWhole && size.length > 40 ? [size.countUnit] : [])
         if let unit = units.first(where: size.isClearly)
@@ -40,14 +57,13 @@ extension Planner {
             !(seemsLinear && (accel.unit != nil || offersGravity || Logger.isLinear(accel.table)))
         {
             let against = stated.map { ", not \($0.name) as \(source) has it" } ?? ""
-            plan.notes.append(
-                "\(accel.table.file.name): by the size of gravity, the accelerometer is in \(unit.name)\(against). \(flag("accel_unit")) overrides."
-            )
-            if !size.isClearly(unit) {
-                plan.notes.append(
-                    "\(accel.table.file.name): the motion is too lively to be sure of that. If the logger removed gravity, the tilt means nothing."
-                )
-            }
+            // What is left of 1 m/s² without gravity has the very size of gravity in g.
+            let premise =
+                unit == .metresPerSecond2 ? "" : " That holds only if gravity was not removed."
+            let guess =
+                "\(accel.table.file.name): by the size of gravity, the accelerometer is in \(unit.name)\(against).\(premise) \(flag("accel_unit")) overrides."
+            let notes = [guess] + doubts(unit)
+            plan.notes += notes
             return (unit, reason("the size of gravity", unit))
         }
         let unit = stated ?? .metresPerSecond2
