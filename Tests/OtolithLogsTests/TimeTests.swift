@@ -107,4 +107,17 @@ final class TimeTests: LogTestCase {
         assertWobbles(reading)
         XCTAssert(reading.notes.contains("start together"))
     }
+
+    func testARateInACommentIsTakenOnlyWhenItIsClear() {
+        let cases: [(String, Double?)] = [
+            ("Sample rate: 50.0Hz", 50), ("sample_rate,12,5", 12.5), ("Sample rate (kHz): 1", 1000),
+            ("Sampling frequency = 200", 200), ("SamplingTime: 0.25 s", 4), ("AccelODR=104", 104),
+            ("SamplingTime (ms), 20", 50), ("Data rate [samples/s]: 80", 80),
+            ("Sample rate of the board: 25 Hz", 25), ("SamplingTime: 20", nil),
+            ("Subject: Rodriguez, age 25", nil), ("Sample rate: 1,000 Hz", nil),
+            ("Sample rate: 1 000 Hz", nil), ("Sample rate: unknown, 3 axes", nil),
+            ("Sample rate: 0", nil), ("Sample rate", nil), ("Sample rate [1/s]: 50", nil),
+        ]
+        for (line, rate) in cases { XCTAssertEqual(StatedRate.hertz(in: line), rate, line) }
+    }
 }

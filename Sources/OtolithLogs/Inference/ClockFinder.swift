@@ -213,36 +213,10 @@ struct ClockFinder {
     private var statedRate: (Double, String)? {
         if let rate = settings.rate { return (rate, "the rate setting") }
         let found = table.preamble.compactMap { line in
-            Self.rate(in: line.lowercased()).map { ($0, line) }
+            StatedRate.hertz(in: line).map { ($0, line) }
         }
         guard let (rate, line) = found.first, found.allSatisfy({ $0.0 == rate }) else { return nil }
         return (rate, "the line \(line.quoted)")
-    }
-
-    private static func rate(in line: String) -> Double? {
-        let cues = [
-            "sample rate", "sampling rate", "samplerate", "sample_rate", "sampling_rate",
-            "sampling freq",
-            "sample freq", "samplingtime", "update rate", "output rate", "outputrate", "data rate",
-            "measurement freq", "odr", "yyyy at",
-        ]
-        guard let cue = cues.lazy.compactMap(line.offset(of:)).first else { return nil }
-        return line.withBytes { text in
-            guard var index = text[cue...].prefix(40).firstIndex(where: \.isDigit) else {
-                return nil
-            }
-            var (start, byComma) = (index, index)
-            var number = Numeral(text, at: &index, point: .point)
-            if let other = Numeral(text, at: &byComma, point: .comma), byComma > index {
-                (number, index) = (other, byComma)
-            }
-            start = min(index, text.count)
-            let unit = Unit.key(text.part(start, min(start + 5, text.count)).text)
-            let value = number?.value ?? 0
-            let rate =
-                unit.hasPrefix("ms") ? 1000 / value : unit.hasPrefix("khz") ? value * 1000 : value
-            return (0.001...1e6).contains(rate) ? rate : nil
-        }
     }
 
     private func noTimes(among rejected: [ClockCandidate]) -> OtolithError {
