@@ -154,4 +154,18 @@ final class InferenceTests: LogTestCase {
         }
         XCTAssertEqual(try read(text).notes, "")
     }
+
+    func testDevicesAreNotMixedWithinASelection() throws {
+        let text = Wobble.text("time,trial,device,accX,accY,accZ") {
+            "\($0.s),a,left,\($0.a)\n\($0.s),a,right,9.8,0,0\n\($0.s),b,left,0,9.8,0"
+        }
+        assertWobbles(try read(text, ["select": "trial=a"]), gyro: false)
+    }
+
+    func testADeviceMayBeNamedInLatin1() throws {
+        let text = Wobble.text("time,device,accX,accY,accZ") {
+            "\($0.s),Fuß,\($0.a)\n\($0.s),Hand,9.8,0,0"
+        }
+        assertWobbles(try Reading([save(XCTUnwrap(text.data(using: .isoLatin1)))]), gyro: false)
+    }
 }

@@ -222,4 +222,14 @@ final class LoggerTests: LogTestCase {
         }
         assertWobbles(try Reading([folder]))
     }
+
+    func testRowsThatNameThemselvesAreKeptApart() {
+        func row(_ wobble: Wobble, _ name: String, _ v: Vector3) -> String {
+            "ms:\(wobble.ms),\(name)x:\(v.x),\(name)y:\(v.y),\(name)z:\(v.z)"
+        }
+        check("") { row($0, "g", $0.gyro) + "\n" + row($0, "a", $0.accel) }
+        check("", gyro: false) {
+            row($0, "a", $0.accel) + ($0.index == 9 ? "\nms:\($0.ms),temp:21,hum:40,p:1013" : "")
+        }
+    }
 }

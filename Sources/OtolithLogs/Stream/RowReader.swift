@@ -49,7 +49,7 @@ struct RowReader: ~Copyable {
     private let quick: QuickRow?
     private let dialect: Dialect
     private let firstLine: Int
-    private let filters: [(column: Int, text: [UInt8])]
+    private let filters: [Table.Filter]
     private let channels: [Channel]
     private let clock: Clock.Source
     /// A row needs this many cells, and may have no more than `width`.
@@ -64,7 +64,7 @@ struct RowReader: ~Copyable {
     init(_ table: Table, channels: [Channel], clock: Clock.Source, keepsEmptyRows: Bool) {
         lines = LineReader(table.file)
         (dialect, firstLine, width) = (table.head.dialect, table.firstLine, table.width)
-        filters = table.filters.map { ($0.column, Array($0.text.utf8)) }
+        filters = table.filters
         (self.channels, self.clock, self.keepsEmptyRows) = (channels, clock, keepsEmptyRows)
         let last =
             (channels.flatMap { [$0.x.column, $0.y.column, $0.z.column] } + clock.columns).max()
@@ -124,7 +124,7 @@ struct RowReader: ~Copyable {
     }
 
     private func passesFilters() -> Bool {
-        for filter in filters where !cells[filter.column].elementsEqual(filter.text) {
+        for filter in filters where !filter.passes(cells[filter.column]) {
             return false
         }
         return true

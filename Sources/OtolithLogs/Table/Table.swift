@@ -7,6 +7,18 @@ struct Table {
     struct Filter: Equatable {
         let column: Int
         let text: String
+        /// Whether the cell need only start with the text.
+        var isPrefix = false
+
+        func passes(_ cell: Bytes) -> Bool {
+            // Text that is not ASCII may be in Latin-1.
+            guard cell.allSatisfy({ $0 < 0x80 }) else { return passes(bytes: cell.text.utf8) }
+            return passes(bytes: cell)
+        }
+
+        private func passes(bytes: some Sequence<UInt8>) -> Bool {
+            isPrefix ? bytes.starts(with: text.utf8) : bytes.elementsEqual(text.utf8)
+        }
     }
 
     /// How many rows are kept to study.
@@ -32,14 +44,14 @@ struct Table {
     private(set) var width = 0
 
     /// `start` is the index of the first row among the head's lines.
-    init(_ head: Head, names: [String], start: Int, filter: Filter? = nil) {
+    init(_ head: Head, names: [String], start: Int, filters: [Filter] = []) {
         (self.head, self.names, labels) = (head, names, names.map(Label.init))
         preamble = head.lines.prefix(min(start, 200)).map(\.text)
         firstLine =
             start < head.lines.count ? head.lines[start].number : (head.lines.last?.number ?? 0) + 1
         let base = head.file.path.split(separator: "/").last ?? ""
         title = Label(String(base[..<(base.lastIndex(of: ".") ?? base.endIndex)]))
-        filters = filter.map { [$0] } ?? []
+        self.filters = filters
         gatherRows()
     }
 
@@ -105,7 +117,9 @@ struct Table {
         for line in head.lines where line.number >= firstLine && rows.count < Self.sampleSize {
             guard !line.bytes.withUnsafeBufferPointer({ $0.isComment }) else { continue }
             let cells = head.cells(line)
-            if filters.allSatisfy({ $0.column < cells.count && cells[$0.column] == $0.text }) {
+            if filters.allSatisfy({
+                $0.column < cells.count && cells[$0.column].withBytes($0.passes)
+            }) {
                 rows.append((line.number, cells))
             }
         }

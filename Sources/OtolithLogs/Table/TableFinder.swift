@@ -4,7 +4,7 @@ extension Head {
     /// Finds the header and the rows, and parts rows that belong to different sensors or devices.
     func tables(settings: LogSettings) throws(OtolithError) -> [Table] {
         var tables = declaredTables()
-        if tables.isEmpty { tables = [try mainTable()] }
+        if tables.isEmpty { tables = try undeclaredTables() }
         guard let selection = settings.select.flatMap(LogSettings.pair) else {
             return tables.flatMap { $0.partedBySensor() }.map { $0.withOneDevice() }
         }
@@ -16,10 +16,10 @@ extension Head {
                 "\(file.name) has no row with \(selection.value.quoted) in \(tables[0].name(column)) "
                     + "among its first \(lines.count). Correct \(flag("select")).")
         }
-        return tables.flatMap { $0.partedBySensor() }
+        return tables.flatMap { $0.partedBySensor() }.map { $0.withOneDevice() }
     }
 
-    private func isRow(_ line: Line) -> Bool { numbers(in: line) >= 3 }
+    func isRow(_ line: Line) -> Bool { numbers(in: line) >= 3 }
 
     /// How much a list of names says about sensors; 0 unless it has three axes.
     private func score(_ names: [String]) -> Int {
@@ -46,12 +46,13 @@ extension Head {
                 !tables.contains(where: { $0.filters.first?.text == kind })
             else { continue }
             tables.append(
-                Table(self, names: names, start: index + 1, filter: .init(column: 0, text: kind)))
+                Table(self, names: names, start: index + 1, filters: [.init(column: 0, text: kind)])
+            )
         }
         return tables
     }
 
-    private func mainTable() throws(OtolithError) -> Table {
+    private func undeclaredTables() throws(OtolithError) -> [Table] {
         let width = lines.suffix(60).filter(isRow).map { cells($0).count }.quantile(0.5) ?? 0
         var (header, best, firstRow, rows) = (Int?.none, 0, Int?.none, 0)
         for (index, line) in lines.enumerated().prefix(1000) where rows < 20 {
@@ -70,30 +71,14 @@ extension Head {
                 abs(names(lines[$0], width: width).count - width) <= 1
             }
         }
-        if let header { return try table(underHeaderAt: header, width: width) }
+        if let header { return [try table(underHeaderAt: header, width: width)] }
         guard let firstRow else {
             throw OtolithError(
                 .data,
                 "\(file.name) has no rows of three or more numbers; its line \(lines[0].number) is "
                     + "\(lines[0].text.quoted). Give a table such as t,ax,ay,az.")
         }
-        return Table(self, names: namesWithin(lines[firstRow]), start: firstRow)
-    }
-
-    /// From a row that names its own values, such as "ax: 0.1, ay: 0.2".
-    private func namesWithin(_ row: Line) -> [String] {
-        let cells = cells(row)
-        let own = cells.map {
-            $0.withBytes { cell in cell.labelLength.map { cell.part(0, $0 - 1).text } }
-        }
-        let names = cells.indices.map { index in
-            let isBare = { (index: Int) in
-                cells[index].utf8.count == (own[index]?.utf8.count ?? -2) + 1
-            }
-            return isBare(index)
-                ? "" : own[index] ?? (index > 0 && isBare(index - 1) ? own[index - 1] ?? "" : "")
-        }
-        return names.allSatisfy(\.isEmpty) ? [] : names
+        return tablesWithoutHeader(from: firstRow)
     }
 
     private func table(underHeaderAt header: Int, width: Int) throws(OtolithError) -> Table {
