@@ -168,4 +168,14 @@ final class InferenceTests: LogTestCase {
         }
         assertWobbles(try Reading([save(XCTUnwrap(text.data(using: .isoLatin1)))]), gyro: false)
     }
+
+    func testAFileThatAddsNothingIsNamed() throws {
+        let accel = try save(Wobble.text("t,ax,ay,az") { "\($0.s),\($0.a)" }.utf8)
+        let turns = Wobble.text("time,p,q,r") { "\($0.s),\($0.w)" }
+        let other = try save(turns.utf8, as: "turns.csv")
+        XCTAssertEqual(try Reading([folder]).notes, "")
+        XCTAssert(try Reading([accel, other]).notes.contains("Nothing was read from \(other)"))
+        let gyro = try save(turns.utf8, as: "Gyroscope.csv")
+        XCTAssert(try Reading([folder]).notes.contains("Nothing was read from \(gyro)"))
+    }
 }

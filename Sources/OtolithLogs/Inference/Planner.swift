@@ -12,10 +12,13 @@ struct Planner {
     private var tables: [Table] = []
     private var triplets: [Triplet] = []
     private var notes: [String] = []
+    /// The files that were given by name.
+    private let given: [InputFile]
 
     /// A file that is not `required` was merely found in a folder, and may be something else.
     init(files: [(file: InputFile, required: Bool)], settings: LogSettings) throws(OtolithError) {
         self.settings = settings
+        given = files.filter(\.required).map(\.file)
         var failures: [OtolithError] = []
         for (file, required) in files {
             do {
@@ -89,6 +92,7 @@ struct Planner {
             plan.notes += part.triplet.table.notes + part.clock.notes
         }
         plan.notes += notes
+        noteUnreadFiles(in: &plan)
         return plan
     }
 
@@ -278,6 +282,22 @@ struct Planner {
         plan.notes.append(
             "\(table.file.name): \(table.name(column)) was not read, for lack of all three of the \(quantity.noun)'s axes. "
                 + "Name them in \(flag("columns")).")
+    }
+
+    /// Those that were given by name, or that are named after a sensor which the plan lacks.
+    private func noteUnreadFiles(in plan: inout Plan) {
+        let lacking = [Quantity.gyro, .mag].filter {
+            all($0).isEmpty && !settings.columnChoice.omitted.contains($0)
+        }
+        let promising = tables.filter {
+            !$0.title.isTerse && $0.title.sensor.map(lacking.contains) == true
+        }
+        let unread = Set((given + promising.map(\.file)).map(\.name))
+            .subtracting(plan.parts.map(\.triplet.table.file.name))
+        guard !unread.isEmpty else { return }
+        plan.notes.append(
+            "Nothing was read from \(unread.sorted().prefix(8).joined(separator: ", "))\(unread.count > 8 ? ", ..." : ""). To add a sensor, "
+                + "a file needs columns named like gyro_x, gyro_y and gyro_z.")
     }
 
     private var noAccelerometer: OtolithError {
