@@ -151,4 +151,25 @@ final class TextFormTests: LogTestCase {
         assertRefused(
             try read(usual + String(repeating: "1,", count: 3000)), mentioning: "line 77", "2048")
     }
+
+    func testPointsThatMayMarkThousandsAreAskedAbout() throws {
+        let text = Wobble.text("time (ms);X (mg);Y (mg);Z (mg)") {
+            "\($0.index * 10);3;-12;\($0.index % 2 == 0 ? "998" : "1.003")"
+        }
+        assertRefused(try read(text), mentioning: "line 3", "--decimal")
+        let second = try XCTUnwrap(read(text, ["decimal": "comma"]).samples[1].accel)
+        XCTAssertEqual(second.z, 1.003 * standardGravity, accuracy: 1e-9)
+    }
+
+    func testARowOfUnitsMayRepeatWhatTheNamesSay() {
+        let text = Wobble.text("Time (s),Acc X (g),Acc Y (g),Acc Z (g)\ns,,g,g") {
+            "\($0.s),\($0.g)"
+        }
+        assertWobbles(try read(text), gyro: false)
+    }
+
+    func testEmptyCellsBetweenTabsKeepTheirPlace() {
+        let text = Wobble.text("time,steps,accX,accY,accZ,remark") { "\($0.s),,\($0.a),lap 7" }
+        assertWobbles(try read(text.swapping(",", "\t")), gyro: false)
+    }
 }

@@ -7,19 +7,13 @@ extension Triplet {
         for (column, count) in zip(columns, counts) {
             let point = table.point(of: column)
             let cells = zip(table.rows.map(\.line), table.cells(column))
-            func problem(_ line: Int, _ cell: String, _ text: String) -> OtolithError {
-                OtolithError(
-                    .data,
-                    "\(table.file.name), line \(line): \(cell.quoted) in \(table.name(column)) \(text)"
-                )
-            }
             let bad = cells.filter {
                 $1.contains(where: \.isNumber)
                     && $1.withBytes { Double(loose: $0, point: point) } == nil
             }
             if bad.count >= 3, bad.count * 10 > count {
                 throw problem(
-                    bad[0].0, bad[0].1,
+                    bad[0].0, bad[0].1, in: column,
                     "is not a number. Write numbers plainly, like -1.5, or check \(flag("delimiter")) and \(flag("decimal"))."
                 )
             }
@@ -40,10 +34,48 @@ extension Triplet {
             if let (line, cell) = grouped, settings.decimal == nil,
                 !cells.contains(where: { $1.utf8.contains(point) })
             {
-                throw problem(
-                    line, cell,
-                    "could have decimals or thousands. Set \(flag("decimal", "point|comma")).")
+                throw problem(line, cell, in: column, Self.ambiguity)
             }
         }
+        if settings.decimal == nil { try refuseThousands() }
+    }
+
+    /// 1.003 beside 998, where no cell has decimals of another form, may be a thousand and three.
+    private func refuseThousands() throws(OtolithError) {
+        var suspect: (line: Int, cell: String, column: Int)?
+        var hasHundreds = false
+        for column in columns {
+            let point = table.point(of: column)
+            for (row, cell) in zip(table.rows, table.cells(column)) {
+                let parts = cell.utf8.drop { $0 == .minus }.split(
+                    separator: point, omittingEmptySubsequences: false)
+                guard parts.allSatisfy({ $0.allSatisfy(\.isDigit) }) else { continue }
+                if parts.count == 1 {
+                    guard parts[0].count <= 3 else { return }
+                    hasHundreds = hasHundreds || parts[0].count == 3
+                } else if (1...3).contains(parts[0].count), parts[0].first != UInt8(ascii: "0"),
+                    parts[1].count == 3
+                {
+                    suspect = suspect ?? (row.line, cell, column)
+                } else {
+                    return
+                }
+            }
+        }
+        if hasHundreds, let (line, cell, column) = suspect {
+            throw problem(line, cell, in: column, Self.ambiguity)
+        }
+    }
+
+    private static var ambiguity: String {
+        "could have decimals or thousands. Set \(flag("decimal", "point|comma"))."
+    }
+
+    private func problem(_ line: Int, _ cell: String, in column: Int, _ text: String)
+        -> OtolithError
+    {
+        OtolithError(
+            .data,
+            "\(table.file.name), line \(line): \(cell.quoted) in \(table.name(column)) \(text)")
     }
 }

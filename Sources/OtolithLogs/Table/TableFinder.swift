@@ -89,8 +89,8 @@ extension Head {
             let below = self.names(lines[start], width: names.count)
             guard below.count >= 3, below.count <= names.count, score(below) == 0 else { break }
             for (index, text) in below.enumerated() where !text.isEmpty {
-                names[index] +=
-                    text.hasPrefix("(") || text.hasPrefix("[") ? " \(text)" : " (\(text))"
+                let unit = text.hasPrefix("(") || text.hasPrefix("[") ? text : "(\(text))"
+                if !names[index].includes(unit) { names[index] += " " + unit }
             }
             start += 1
         }

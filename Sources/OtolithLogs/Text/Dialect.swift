@@ -11,6 +11,9 @@ struct Dialect {
     /// The dialect under which most of the digits in `lines` belong to numbers.
     static func sniff(_ lines: some Collection<[UInt8]>, settings: LogSettings) -> Dialect {
         let arrows = lines.count { $0.withUnsafeBufferPointer { arrow(in: $0) != nil } }
+        let hasTabGaps = lines.contains {
+            zip($0, $0.dropFirst()).contains { $0 == .tab && $1 == .tab }
+        }
         var best = (dialect: Dialect(delimiter: .comma, point: .point), digits: -1)
         var cells = Cells()
         for delimiter in settings.delimiter.map({ [$0.byte] }) ?? delimiters {
@@ -27,7 +30,9 @@ struct Dialect {
                         }
                     }
                 }
-                if digits > best.digits { best = (dialect, digits) }
+                // Spaces would close up empty cells, so a stray number in a remark must not decide.
+                let isRisky = delimiter == .space && best.dialect.delimiter == .tab && hasTabGaps
+                if digits > best.digits * (isRisky ? 2 : 1) { best = (dialect, digits) }
             }
         }
         return best.dialect
