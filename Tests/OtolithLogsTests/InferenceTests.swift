@@ -178,4 +178,15 @@ final class InferenceTests: LogTestCase {
         let gyro = try save(turns.utf8, as: "Gyroscope.csv")
         XCTAssert(try Reading([folder]).notes.contains("Nothing was read from \(gyro)"))
     }
+
+    func testAUnitIsFoundAfterAnyNumberOfBrackets() {
+        let name = String(repeating: "()", count: 60) + "Acc X (m/(s^2))"
+        XCTAssertEqual(Label(name).unit(of: .accel), .metresPerSecond2)
+    }
+
+    func testASignOrAnInverseInAUnitIsRefused() {
+        for unit in ["-g", "16384/g", "1 / g"] {
+            assertRefused(try read("", ["accel_unit": unit]), mentioning: "accel_unit must be like")
+        }
+    }
 }

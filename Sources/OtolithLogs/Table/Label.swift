@@ -45,9 +45,11 @@ struct Label {
     /// Finds a unit in brackets, or after a comma or a slash.
     private static func partingUnit(from name: String) -> (String, String?) {
         let name = name.prefix(160)
-        for start in name.indices where "([{（［,/".contains(name[start]) {
-            let ends = name[start...].indices.filter { ")]}）］".contains(name[$0]) }
-            for end in ends.reversed() + [name.endIndex] {
+        // Only the last few marks are tried, or a line of brackets would take minutes.
+        let starts = name.indices.filter { "([{（［,/".contains(name[$0]) }.suffix(8)
+        let ends = name.indices.filter { ")]}）］".contains(name[$0]) }.suffix(4)
+        for start in starts {
+            for end in ends.reversed() + [name.endIndex] where end > start {
                 let key = Unit.key(String(name[start..<end]))
                 if isUnit(key) { return ("\(name[..<start]) \(name[end...])", key) }
             }

@@ -112,7 +112,9 @@ struct Unit: Equatable {
             }
             name = bytes.part(start, stop).text
         }
-        guard let unit = Unit.named(Unit.key(name), of: quantity), (1e-15...1e15).contains(scale)
+        // The key would drop these marks, and read -g as g and 16384/g as 16384 g.
+        guard !"-−/".contains(name.withoutPadding.first ?? " "),
+            let unit = Unit.named(Unit.key(name), of: quantity), (1e-15...1e15).contains(scale)
         else { return nil }
         self = scale == 1 ? unit : Unit(text.printable, unit.factor * scale)
     }
