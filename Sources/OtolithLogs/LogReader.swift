@@ -96,16 +96,16 @@ package final class LogReader: InputReader, @unchecked Sendable {
 
     private func recognise() throws(OtolithError) -> any FormatReader {
         for (file, required) in files {
-            let recording: RecordingReader?
-            do { recording = try RecordingReader(file) } catch {
+            let version: Int?
+            do { version = try RecordingReader.version(of: file) } catch {
                 if required { throw error }
                 continue
             }
-            guard let recording else { continue }
+            guard let version else { continue }
             guard files.count == 1 else {
                 throw OtolithError(.data, "\(file.name) is a whole recording. Give it alone.")
             }
-            return recording
+            return try RecordingReader(file, version: version)
         }
         return try TableReader(files: files, settings: settings)
     }

@@ -74,11 +74,12 @@ final class RecorderTests: LogTestCase {
         let recorder = try Recorder(path: path, overwrite: false)
         for time in 0..<300_000 { recorder.append(.sample(Sample(time: Int64(time), accel: nil))) }
         XCTAssert(try XCTUnwrap(recorder.failure).message.contains("too slow"))
+        recorder.append(.end(OtolithError(.io, "Gone.")))
 
         _ = fcntl(pipe.fileDescriptor, F_SETFL, 0)
         Thread.detachNewThread { recorder.close() }
         let text = String(decoding: pipe.readDataToEndOfFile().suffix(100), as: UTF8.self)
-        XCTAssert(text.contains(",lost "), text)
+        XCTAssert(text.contains(",lost ") && text.hasSuffix(",failed -5 Gone.\n"), text)
     }
 
     func testARecordingThatIsCutAnywhereOpens() throws {
@@ -94,8 +95,43 @@ final class RecorderTests: LogTestCase {
         }
     }
 
-    func testALaterFormatIsRefused() {
-        assertRefused(
-            try read("time_ns,event\n0,otolith-recording 2\n"), mentioning: "later release")
+    func testALaterFormatIsRefusedInAFolderToo() throws {
+        try save("time_ns,ax,ay,az,event\n0,,,,otolith-recording 2\n5,0,0,1,sample\n".utf8)
+        for path in [folder + "/log.csv", folder] {
+            assertRefused(try Reading([path]), mentioning: "format 2", "later release")
+        }
+    }
+
+    private func recorded(_ inputs: [SourceInput]) throws -> String {
+        try record(inputs)
+        return try String(contentsOfFile: path, encoding: .utf8)
+    }
+
+    func testAnEventFromALaterReleaseIsPassedOver() throws {
+        let text = try recorded([.markLevel, .sample(Sample(time: 5, accel: still))])
+        let reading = try read(text.swapping("mark-level", "temperature 21.5"))
+        XCTAssertEqual(reading.inputs, [.sample(Sample(time: 5, accel: still)), .end(nil)])
+        XCTAssert(reading.notes.contains("does not know (line 3)"), reading.notes)
+    }
+
+    func testRowsAfterTheEndAreReported() throws {
+        let text = try recorded([.markLevel])
+        XCTAssertEqual(try read(text + "\n").notes, "")
+        XCTAssert(try read(text + text).notes.contains("ends at line 4, and what follows"))
+    }
+
+    func testARecordingThatWasSavedAgainGivesItsSamples() throws {
+        let samples = (0..<20).map {
+            Sample(
+                time: $0 * 10_000_000, accel: still, mag: $0 % 5 == 0 ? Vector3(0, 30, -40) : nil)
+        }
+        let text = try recorded(
+            [.reconfigured(SourceInfo(summary: "At 100 Hz", rate: 100))]
+                + samples.flatMap { [.sample($0), .base(time: $0.time, accel: -still)] })
+        for edited in [text.swapping(",", ";"), text.swapping(",", "\t"), "Run 7\n" + text] {
+            let reading = try read(edited)
+            XCTAssertEqual(reading.samples, samples)
+            XCTAssert(reading.notes.contains("edited"), reading.notes)
+        }
     }
 }

@@ -43,6 +43,8 @@ private final class Queue: @unchecked Sendable {
     private let waits: Bool
     private var waiting: [SourceInput] = []
     private var lost = 0
+    /// Kept apart, so that it is never lost and always comes last.
+    private var end = SourceInput.end(nil)
     private var isClosed = false
 
     init(file: OutputFile, waits: Bool) {
@@ -54,6 +56,10 @@ private final class Queue: @unchecked Sendable {
         lock.withLock {
             while waits, !isClosed, waiting.count >= 2 * Self.batch { lock.wait() }
             guard !isClosed else { return }
+            if case .end = input {
+                end = input
+                return
+            }
             guard waiting.count < Self.capacity else {
                 if failure == nil {
                     failure = OtolithError(
@@ -98,17 +104,16 @@ private final class Queue: @unchecked Sendable {
             encoder.text.removeAll()
         }
         try flush()
-        var (isLast, hasEnd) = (false, false)
+        var isLast = false
         while !isLast {
             let lost = take(into: &taken, isLast: &isLast)
             for input in taken {
                 encoder.append(input)
-                if case .end = input { hasEnd = true }
                 if encoder.text.count >= 1 << 16 { try flush() }
             }
             taken.removeAll(keepingCapacity: true)
             if lost > 0 { encoder.append(event: "lost \(lost)") }
-            if isLast, !hasEnd { encoder.append(.end(nil)) }
+            if isLast { encoder.append(lock.withLock { end }) }
             try flush()
         }
         try file.synchronize()

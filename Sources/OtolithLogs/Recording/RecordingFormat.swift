@@ -8,6 +8,8 @@ enum RecordingFormat {
     static let signature = "otolith-recording"
     /// Longer text is cut, so that every row stays within the reader's limit.
     static let textLimit = 1 << 16
+    /// The most details that are read for one source.
+    static let detailLimit = 256
 
     /// The numbers of a source's description, by their event's word.
     static var numbers: [(word: String, field: WritableKeyPath<SourceInfo, Double?>)] {

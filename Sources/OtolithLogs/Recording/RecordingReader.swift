@@ -7,23 +7,32 @@ final class RecordingReader: FormatReader {
     private var lastTime = Int64.min
     private var damaged = LineTally()
     private var holes = LineTally()
-    private var isCutShort = false
+    private var unknown = LineTally()
+    /// What is odd about the way that the file ends.
+    private var endNote: String?
 
-    /// Nil if the file is something else.
-    init?(_ file: InputFile) throws(OtolithError) {
-        lines = LineReader(file)
+    /// The version that a file's first two rows declare; nil if it is no recording, or one whose
+    /// columns have been changed.
+    static func version(of file: InputFile) throws(OtolithError) -> Int? {
+        var lines = LineReader(file)
         guard let header = try lines.next()?.text, header.hasPrefix("time_ns,"),
             header.hasSuffix(",event"),
             let event = try lines.next()?.text.split(separator: ",").last,
-            event.hasPrefix(RecordingFormat.signature + " ")
+            event.hasPrefix(RecordingFormat.signature + " "),
+            let version = Int(event.dropFirst(RecordingFormat.signature.count + 1))
         else { return nil }
-        let version = String(event.dropFirst(RecordingFormat.signature.count + 1))
-        guard Int(version) == RecordingFormat.version, header == RecordingFormat.header else {
+        return version > RecordingFormat.version || header == RecordingFormat.header ? version : nil
+    }
+
+    init(_ file: InputFile, version: Int) throws(OtolithError) {
+        guard version == RecordingFormat.version else {
             throw OtolithError(
                 .data,
-                "\(file.name) is a recording of format \(version.quoted), and this Otolith reads "
+                "\(file.name) is a recording of format \(version), and this Otolith reads "
                     + "format \(RecordingFormat.version). Install a later release.")
         }
+        lines = LineReader(file)
+        for _ in 0..<2 { _ = try lines.next() }
         file.forgetHistory(readers: 1)
     }
 
@@ -40,18 +49,32 @@ final class RecordingReader: FormatReader {
         [
             damaged.note(lines.file, "skipped", "that cannot be read"),
             holes.note(lines.file, "found", "marking inputs that a slow disk lost"),
-            isCutShort
-                ? "\(lines.file.name): the recording was not closed; it ends at line \(lines.number)."
-                : nil,
+            unknown.note(lines.file, "skipped", "with an event that this release does not know"),
+            endNote,
         ].compactMap { $0 }
     }
 
     func next() throws(OtolithError) -> SourceInput {
         while let line = try lines.next() {
-            if !line.isEmpty, let input = parse(line) { return input }
+            guard !line.isEmpty, let input = parse(line) else { continue }
+            if case .end = input { try lookPastEnd() }
+            return input
         }
-        isCutShort = true
+        endNote =
+            "\(lines.file.name): the recording was not closed; it ends at line \(lines.number)."
         return .end(nil)
+    }
+
+    /// A pipe is not waited for, since its writer may keep it open.
+    private func lookPastEnd() throws(OtolithError) {
+        guard lines.file.size != nil else { return }
+        let last = lines.number
+        while let line = try lines.next() {
+            guard !line.isEmpty else { continue }
+            endNote =
+                "\(lines.file.name): the recording ends at line \(last), and what follows was not read. Give each recording a file of its own."
+            return
+        }
     }
 
     private func parse(_ line: Bytes) -> SourceInput? {
@@ -84,14 +107,18 @@ final class RecordingReader: FormatReader {
             defer { description = SourceInfo(summary: "") }
             description.summary = RecordingFormat.unescape(text)
             return .reconfigured(description)
-        case "detail" where description.details.count < 256:
+        case "detail" where description.details.count < RecordingFormat.detailLimit:
             let (key, value) = text.split(at: UInt8(ascii: "="))
             description.details[RecordingFormat.unescape(key)] = RecordingFormat.unescape(value)
         case "lost": holes.add(line: lines.number)
+        case "base", "detail", "": return skip()
         case let word:
-            guard let field = RecordingFormat.numbers.first(where: { $0.word == word })?.field,
-                let value = Double(cell: text)
-            else { return skip() }
+            guard let field = RecordingFormat.numbers.first(where: { $0.word == word })?.field
+            else {
+                unknown.add(line: lines.number)
+                return nil
+            }
+            guard let value = Double(cell: text) else { return skip() }
             description[keyPath: field] = value
         }
         return nil

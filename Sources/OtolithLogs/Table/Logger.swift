@@ -8,10 +8,9 @@ struct Logger {
     /// Nil where it cannot be known.
     var sign: (Triplet, Unit) -> AccelSign? = { _, _ in .normal }
 
-    /// Whether this is Otolith's own plain CSV, whose rows pass through one for one.
-    var isPlain: Bool { name == Self.plainName }
+    /// Whether this is one of Otolith's own tables, whose rows pass through one for one.
+    var isPlain = false
 
-    private static let plainName = "plain CSV"
     private static var si: [Quantity: Unit] {
         [.accel: .metresPerSecond2, .gyro: .radiansPerSecond, .mag: .microtesla]
     }
@@ -23,7 +22,11 @@ struct Logger {
         }
         if table.preamble.first?.uppercased().includes("IMU LOG") == true { return gyroflow(table) }
         if ["t", "ax", "ay", "az"].allSatisfy(names.contains) {
-            return Logger(name: plainName, units: si.merging([.time: .second]) { $1 })
+            return Logger(
+                name: "plain CSV", units: si.merging([.time: .second]) { $1 }, isPlain: true)
+        }
+        if table.recordingEvents != nil {
+            return Logger(name: "an edited recording", units: si, isPlain: true)
         }
         if names.contains("secondselapsed"), names.contains("time") {
             return Logger(

@@ -5,6 +5,7 @@ extension Head {
     func tables(settings: LogSettings) throws(OtolithError) -> [Table] {
         var tables = declaredTables()
         if tables.isEmpty { tables = try undeclaredTables() }
+        tables = tables.map { $0.withSamplesOnly() }
         guard let selection = settings.select.flatMap(LogSettings.pair) else {
             return tables.flatMap { $0.partedBySensor() }.map { $0.withOneDevice() }
         }
@@ -144,6 +145,27 @@ extension Table {
         }
         notes.append(
             "\(cause) The names were taken for the first cells; \(flag("columns")) overrides.")
+    }
+
+    /// The column of events, if this is a recording that another program has saved again.
+    var recordingEvents: Int? {
+        let keys = names.map(Unit.key)
+        let isRecording = RecordingFormat.header.split(separator: ",").allSatisfy {
+            keys.contains(Unit.key(String($0)))
+        }
+        return isRecording ? keys.firstIndex(of: "event") : nil
+    }
+
+    /// A recording's other rows hold no readings, or those of a laptop's base.
+    fileprivate func withSamplesOnly() -> Table {
+        guard let column = recordingEvents, cells(column).contains("sample") else { return self }
+        var table = narrowed(to: Filter(column: column, text: "sample"))
+        if cells(column).contains(where: { $0 != "sample" }) {
+            table.notes.append(
+                "\(file.name) is a recording that has been edited, so only its samples were read. Give the original to replay its events."
+            )
+        }
+        return table
     }
 
     /// One table for each sensor that a column names row by row.
