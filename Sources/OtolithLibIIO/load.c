@@ -2,12 +2,16 @@
 #include "otolith_libiio.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 
 #pragma GCC visibility push(hidden)
 
 static struct otolith_libiio functions;
+
+/* From the libxml2 that libiio uses, if any. The handler is the calling thread's own. */
+static void (*set_xml_handler)(void *context, void (*handler)(void *, const char *, ...));
 
 static bool fail(void *library, char *reason, size_t size) {
     const char *message = dlerror();
@@ -23,6 +27,7 @@ static bool load(char *reason, size_t size) {
     functions.name = (result(*)(__VA_ARGS__))dlsym(library, "iio_" #name);                         \
     if (!functions.name) return fail(library, reason, size);
     OTOLITH_LIBIIO_FUNCTIONS(RESOLVE)
+    set_xml_handler = (__typeof__(set_xml_handler))dlsym(library, "xmlSetGenericErrorFunc");
     otolith_libiio_filter_messages((const void *)functions.buffer_refill);
     return true;
 }
@@ -37,3 +42,15 @@ bool otolith_libiio_load(char *reason, size_t size) {
 }
 
 const struct otolith_libiio *otolith_libiio_functions(void) { return &functions; }
+
+static void ignore(void *context, const char *format, ...) { (void)context, (void)format; }
+
+struct iio_context *otolith_libiio_create_context(const char *uri) {
+    if (set_xml_handler) set_xml_handler(NULL, ignore);
+    struct iio_context *context = functions.create_context_from_uri(uri);
+    int failure = errno;
+    /* libxml2 knows a thread by its id, which a thread of the host's may get next. */
+    if (set_xml_handler) set_xml_handler(NULL, NULL);
+    errno = failure;
+    return context;
+}

@@ -118,6 +118,16 @@ def test_a_missing_server_is_named(tree):
     tree.host(uri=URI).expect("^error.*Cannot reach ip:127.0.0.1.*iiod is running")
 
 
+def test_a_malformed_list_of_devices_prints_nothing(tree):
+    tree.add("a<b")
+    tree.serve()
+    (tree.folder / "list.xml").write_text("<context")
+    for uri in URI, "xml:list.xml":
+        host = tree.host(uri=uri)
+        host.expect("^error.*list of devices")
+        assert (host.wait(), host.errors.read_text()) == (1, "")
+
+
 def test_the_hosts_own_calls_to_libiio_still_print(tree, tablet):
     script = """if True:
         import ctypes, otolith

@@ -30,7 +30,7 @@ final class Context: @unchecked Sendable {
         if let uri { try Self.check(uri) }
         try Self.loadLibrary()
         // The default context would obey IIOD_REMOTE, so this machine is named too.
-        let handle = iio.pointee.create_context_from_uri(uri ?? "local:")
+        let handle = otolith_libiio_create_context(uri ?? "local:")
         let failure = errno
         // A kernel with no IIO bus is a machine with no sensors.
         guard handle != nil || (uri == nil && failure == ENOENT) else {
@@ -80,6 +80,12 @@ final class Context: @unchecked Sendable {
             return OtolithError(
                 errno: number, "libiio cannot list this machine's sensors",
                 cure: hasBNO055 ? "libiio 0.26 is known to fail beside a BNO055: try 0.24." : nil)
+        }
+        if number == EINVAL, uri.hasPrefix("ip:") || uri.hasPrefix("xml:") {
+            return OtolithError(
+                .data,
+                "libiio cannot parse \(uri), or the list of devices there. Check the address, and "
+                    + "that no device has < or & in its name.")
         }
         if number == ENOSYS || number == EINVAL {
             return OtolithError(

@@ -67,6 +67,9 @@ bool otolith_libiio_load(char *reason, size_t size);
 /* The functions, which may be called once otolith_libiio_load has succeeded. */
 const struct otolith_libiio *otolith_libiio_functions(void);
 
+/* Like create_context_from_uri, but libxml2 prints nothing about a malformed list of devices. */
+struct iio_context *otolith_libiio_create_context(const char *uri);
+
 /* From now on, discards what libiio prints on the calling thread. */
 void otolith_libiio_mute_thread(void);
 
