@@ -51,7 +51,7 @@ final class OutletTests: XCTestCase {
         XCTAssertThrowsError(try IIOSource(uri: nil, settings: settings).start(into: sink)) {
             XCTAssertTrue("\($0)".hasPrefix("sensor.rate must be"), "\($0)")
         }
-        for uri in ["ip:", "ip: ", "ip::", "ip::30431"] {
+        for uri in ["ip:", "ip: ", "ip::", "ip::30431", "ip:[]", "ip:[]:30431"] {
             XCTAssertThrowsError(try Context.check(uri)) {
                 XCTAssertTrue("\($0)".contains("names no host"), "\($0)")
             }

@@ -14,9 +14,13 @@ final class RateOfferTests: XCTestCase {
     }
 
     func testAsksForTheRateItselfWhereTheOfferMakesNoSense() {
-        for text in ["", "fast", "nan inf -5", "[200 1 10]", "[1 2]"] {
+        for text in ["", "fast", "nan inf -5", "[200 1 10]", "[1 2]", "[0 0 0]"] {
             XCTAssertEqual(RateOffer(text), .unknown)
             XCTAssertEqual(RateOffer(text).nearest(to: 60), 60)
         }
+    }
+
+    func testNeverPowersTheSensorDown() {
+        XCTAssertEqual(RateOffer("[0 25 200]").nearest(to: 5), 25)
     }
 }

@@ -11,7 +11,9 @@ enum RateOffer: Equatable {
         let numbers = text.split { $0.isWhitespace || $0 == "[" || $0 == "]" }
             .compactMap { Double($0) }.filter(\.isFinite)
         if text.hasPrefix("[") {
-            let isRange = numbers.count == 3 && numbers[0] <= numbers[2]
+            let isRange =
+                numbers.count == 3 && numbers[0] <= numbers[2]
+                && Self.plausible.contains(numbers[2])
             self = isRange ? .range(numbers[0]...numbers[2], step: numbers[1]) : .unknown
         } else {
             let rates = numbers.filter(Self.plausible.contains).sorted()
@@ -38,7 +40,9 @@ enum RateOffer: Equatable {
         case .range(let range, let step):
             let steps = ((wanted - range.lowerBound) / step).rounded()
             let snapped = step > 0 && steps.isFinite ? range.lowerBound + steps * step : wanted
-            return min(max(snapped, range.lowerBound), range.upperBound)
+            // A range may start at 0, which powers the sensor down.
+            let running = snapped > 0 ? snapped : snapped + step
+            return min(max(running, range.lowerBound), range.upperBound)
         }
     }
 }

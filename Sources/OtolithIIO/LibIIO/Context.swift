@@ -56,7 +56,7 @@ final class Context: @unchecked Sendable {
     static func check(_ uri: String) throws(OtolithError) {
         let address = uri.drop { $0 != ":" }.dropFirst().withoutPadding
         // Given no host, libiio searches the network and takes whoever answers.
-        if uri.hasPrefix("ip:"), address.split(separator: ":").isEmpty || address.isPortAlone {
+        if uri.hasPrefix("ip:"), address.lacksHost {
             throw OtolithError(.invalid, "\(uri.printable) names no host. Write ip:HOST.")
         }
         if uri.utf8.contains(0) {
@@ -107,6 +107,8 @@ extension String {
         self.init(decoding: bytes.prefix { $0 != 0 }.map(UInt8.init(bitPattern:)), as: UTF8.self)
     }
 
-    /// `:30431`, but not the IPv6 address `::1`.
-    fileprivate var isPortAlone: Bool { hasPrefix(":") && !hasPrefix("::") }
+    /// `:30431` and `[]`, but not the IPv6 address `::1`.
+    fileprivate var lacksHost: Bool {
+        allSatisfy { $0 == ":" } || hasPrefix("[]") || hasPrefix(":") && !hasPrefix("::")
+    }
 }
