@@ -122,4 +122,71 @@ final class InferenceTests: LogTestCase {
             XCTAssertNil(Label(name).axis, name)
         }
     }
+
+    func testMotionThatPassesForGravityIsDoubted() throws {
+        // In g: a swinging arm, a short whirl, a steady circle, and a level of 1 m/s² that never ends.
+        let motions: [(Double) -> Vector3] = [
+            { Vector3(0.5 * sin(7 * $0), 0.8 + 0.7 * cos(14 * $0), 0) },
+            { Vector3(0, 1 + 0.18 * sin(13 * $0), 0) },
+            { Vector3(sin(13 * $0), cos(13 * $0), 0) },
+            { _ in Vector3(0, 0, 1 / standardGravity) },
+        ]
+        let headers = ["t,ax,ay,az", "time,x,y,z", "time,accX (m/s2),accY (m/s2),accZ (m/s2)"]
+        for (index, motion) in motions.enumerated() {
+            for header in headers {
+                for options in [[:], ["accel_unit": "m/s2"]] {
+                    let text = Wobble.text(header) {
+                        "\($0.s),\($0.cells(motion($0.t) * standardGravity))"
+                    }
+                    let message: String
+                    do { message = try read(text, options).notes } catch { message = "\(error)" }
+                    XCTAssert(message.contains("removed"), "\(index) \(header) \(options)")
+                }
+            }
+        }
+        let zeros = try read(Wobble.text("t,ax,ay,az") { "\($0.s),0,0,0" })
+        XCTAssert(zeros.notes.contains("removed"), zeros.notes)
+    }
+
+    func testACalmSecondProvesGravityInALivelyLog() throws {
+        let text = Wobble.text("t,ax,ay,az") {
+            "\($0.s),0,0,\($0.t < 1 ? 9.8 : 9.8 + 9 * sin(19 * $0.t))"
+        }
+        XCTAssertEqual(try read(text).notes, "")
+    }
+
+    func testDevicesAreNotMixedWithinASelection() throws {
+        let text = Wobble.text("time,trial,device,accX,accY,accZ") {
+            "\($0.s),a,left,\($0.a)\n\($0.s),a,right,9.8,0,0\n\($0.s),b,left,0,9.8,0"
+        }
+        assertWobbles(try read(text, ["select": "trial=a"]), gyro: false)
+    }
+
+    func testADeviceMayBeNamedInLatin1() throws {
+        let text = Wobble.text("time,device,accX,accY,accZ") {
+            "\($0.s),Fuß,\($0.a)\n\($0.s),Hand,9.8,0,0"
+        }
+        assertWobbles(try Reading([save(XCTUnwrap(text.data(using: .isoLatin1)))]), gyro: false)
+    }
+
+    func testAFileThatAddsNothingIsNamed() throws {
+        let accel = try save(Wobble.text("t,ax,ay,az") { "\($0.s),\($0.a)" }.utf8)
+        let turns = Wobble.text("time,p,q,r") { "\($0.s),\($0.w)" }
+        let other = try save(turns.utf8, as: "turns.csv")
+        XCTAssertEqual(try Reading([folder]).notes, "")
+        XCTAssert(try Reading([accel, other]).notes.contains("Nothing was read from \(other)"))
+        let gyro = try save(turns.utf8, as: "Gyroscope.csv")
+        XCTAssert(try Reading([folder]).notes.contains("Nothing was read from \(gyro)"))
+    }
+
+    func testAUnitIsFoundAfterAnyNumberOfBrackets() {
+        let name = String(repeating: "()", count: 60) + "Acc X (m/(s^2))"
+        XCTAssertEqual(Label(name).unit(of: .accel), .metresPerSecond2)
+    }
+
+    func testASignOrAnInverseInAUnitIsRefused() {
+        for unit in ["-g", "16384/g", "1 / g"] {
+            assertRefused(try read("", ["accel_unit": unit]), mentioning: "accel_unit must be like")
+        }
+    }
 }

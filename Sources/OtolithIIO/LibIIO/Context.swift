@@ -30,7 +30,7 @@ final class Context: @unchecked Sendable {
         if let uri { try Self.check(uri) }
         try Self.loadLibrary()
         // The default context would obey IIOD_REMOTE, so this machine is named too.
-        let handle = iio.pointee.create_context_from_uri(uri ?? "local:")
+        let handle = otolith_libiio_create_context(uri ?? "local:")
         let failure = errno
         // A kernel with no IIO bus is a machine with no sensors.
         guard handle != nil || (uri == nil && failure == ENOENT) else {
@@ -56,7 +56,7 @@ final class Context: @unchecked Sendable {
     static func check(_ uri: String) throws(OtolithError) {
         let address = uri.drop { $0 != ":" }.dropFirst().withoutPadding
         // Given no host, libiio searches the network and takes whoever answers.
-        if uri.hasPrefix("ip:"), address.split(separator: ":").isEmpty || address.isPortAlone {
+        if uri.hasPrefix("ip:"), address.lacksHost {
             throw OtolithError(.invalid, "\(uri.printable) names no host. Write ip:HOST.")
         }
         if uri.utf8.contains(0) {
@@ -81,6 +81,12 @@ final class Context: @unchecked Sendable {
                 errno: number, "libiio cannot list this machine's sensors",
                 cure: hasBNO055 ? "libiio 0.26 is known to fail beside a BNO055: try 0.24." : nil)
         }
+        if number == EINVAL, uri.hasPrefix("ip:") || uri.hasPrefix("xml:") {
+            return OtolithError(
+                .data,
+                "libiio cannot parse \(uri), or the list of devices there. Check the address, and "
+                    + "that no device has < or & in its name.")
+        }
         if number == ENOSYS || number == EINVAL {
             return OtolithError(
                 .invalid,
@@ -101,6 +107,8 @@ extension String {
         self.init(decoding: bytes.prefix { $0 != 0 }.map(UInt8.init(bitPattern:)), as: UTF8.self)
     }
 
-    /// `:30431`, but not the IPv6 address `::1`.
-    fileprivate var isPortAlone: Bool { hasPrefix(":") && !hasPrefix("::") }
+    /// `:30431` and `[]`, but not the IPv6 address `::1`.
+    fileprivate var lacksHost: Bool {
+        allSatisfy { $0 == ":" } || hasPrefix("[]") || hasPrefix(":") && !hasPrefix("::")
+    }
 }
