@@ -42,7 +42,7 @@ extension Timer {
             let timer = runLoop.addTimer(
                 at: Date() + interval, every: interval, tolerance: tolerance ?? 0, mode: mode
             ) { [ticks] in ticks.send(Date()) }
-            return AnyCancellable(timer.invalidate)
+            return AnyCancellable(timer)
         }
     }
 }

@@ -77,21 +77,6 @@ extension RunLoop: Scheduler {
         AnyCancellable(
             addTimer(
                 at: date.date, every: interval.timeInterval, tolerance: tolerance.timeInterval,
-                mode: .default, action
-            ).invalidate)
-    }
-
-    @discardableResult
-    func addTimer(
-        at date: Date, every interval: TimeInterval, tolerance: TimeInterval, mode: Mode,
-        _ action: @escaping () -> Void
-    ) -> Timer {
-        let action = Transfer(action)
-        let timer = Timer(fire: date, interval: interval, repeats: interval > 0) { _ in
-            action.value()
-        }
-        timer.tolerance = tolerance
-        add(timer, forMode: mode)
-        return timer
+                mode: .default, action))
     }
 }

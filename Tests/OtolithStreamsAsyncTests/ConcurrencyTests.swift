@@ -48,11 +48,11 @@ final class ConcurrencyTests: XCTestCase {
                 receiveCancel: { cancelled.fulfill() }, receiveRequest: { _ in requested.fulfill() }
             ).values.reduce(0, +)
         }
-        await fulfillment(of: [requested], timeout: 60)
+        await arrival(of: requested)
         task.cancel()
         let sum = await task.value
         XCTAssertEqual(sum, 0)
-        await fulfillment(of: [cancelled], timeout: 60)
+        await arrival(of: cancelled)
     }
 
     func testAFuturesValueCanBeAwaited() async {
@@ -96,9 +96,9 @@ final class ConcurrencyTests: XCTestCase {
         let arrived = expectation(description: "arrived")
         let token = stream.publisher.sink { _ in arrived.fulfill() }
         feed.yield(1)
-        await fulfillment(of: [arrived], timeout: 60)
+        await arrival(of: arrived)
         token.cancel()
-        await fulfillment(of: [ended], timeout: 60)
+        await arrival(of: ended)
         withExtendedLifetime(stream) {}
     }
 

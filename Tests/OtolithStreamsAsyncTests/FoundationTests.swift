@@ -8,7 +8,7 @@ final class FoundationTests: XCTestCase {
         var value: Value?
         let token = publisher.sink(
             receiveCompletion: { _ in done.fulfill() }, receiveValue: { value = $0 })
-        wait(for: [done], timeout: 60)
+        waitFor(done)
         token.cancel()
         return value
     }
