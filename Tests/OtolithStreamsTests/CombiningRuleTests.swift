@@ -1,7 +1,7 @@
 import OtolithStreams
 import XCTest
 
-final class CombiningRuleTests: XCTestCase {
+final class CombiningRuleTests: StreamTestCase {
     private let (a, b) = (Source(), Source())
 
     func testRule25FlatMapLimitsItsChildrenAndAsksThemForOneValue() {

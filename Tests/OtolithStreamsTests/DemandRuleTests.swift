@@ -2,7 +2,7 @@ import OtolithStreams
 import XCTest
 
 /// The numbers are those of the rules in docs/streams.md.
-final class DemandRuleTests: XCTestCase {
+final class DemandRuleTests: StreamTestCase {
     func testRule01DemandAddsUp() {
         let source = Source()
         let seen = source.record(.max(1))
@@ -104,7 +104,6 @@ final class DemandRuleTests: XCTestCase {
     }
 
     func testRule10CancelWinsOverAQueuedCompletion() {
-        let clock = VirtualTimeScheduler()
         let hopped = numbers(1).receive(on: clock).record()
         let delayed = numbers(1).delay(for: 1, scheduler: clock).record()
         hopped.cancel()

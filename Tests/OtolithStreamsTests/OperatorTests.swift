@@ -2,7 +2,7 @@ import OtolithStreams
 import XCTest
 
 /// What each operator computes.
-final class OperatorTests: XCTestCase {
+final class OperatorTests: StreamTestCase {
     private let some = numbers(3, 1, 1, 4, 2)
     private let none = numbers()
     private let broken = numbers(1, fails: true)

@@ -11,7 +11,7 @@ private final class Model: Base {
     var plain = 0
 }
 
-final class SubjectRuleTests: XCTestCase {
+final class SubjectRuleTests: StreamTestCase {
     func testRule13PassthroughDropsAndRemembersItsCompletion() {
         let source = Source()
         let seen = source.record(.none)
@@ -66,6 +66,7 @@ final class SubjectRuleTests: XCTestCase {
                 })
         }
         source.send(1)
+        tokens.removeAll()
         XCTAssertEqual(calls, Array(0..<19))
     }
 

@@ -20,7 +20,13 @@ final class Recorder<Input, Failure: Error>: Subscriber {
     var onValue: (Input) -> Demand = { _ in .none }
     private let initial: Demand
 
-    init(demand: Demand) { initial = demand }
+    init(demand: Demand) {
+        initial = demand
+        StreamTestCase.atTearDown { [self] in
+            subscription.take()?.cancel()
+            onValue = { _ in .none }
+        }
+    }
 
     var history: String { events.joined(separator: " ") }
 
@@ -59,6 +65,8 @@ final class Probe: Publisher, Subscription {
     private(set) var requests: [Demand] = []
     private(set) var cancels = 0
     private(set) var subscriber: AnySubscriber<Int, Boom>?
+
+    init() { StreamTestCase.atTearDown { self.subscriber = nil } }
 
     func receive<S: Subscriber>(subscriber: S) where S.Input == Int, S.Failure == Boom {
         self.subscriber = AnySubscriber(subscriber)

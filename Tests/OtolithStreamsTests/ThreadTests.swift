@@ -2,8 +2,8 @@ import Dispatch
 import OtolithStreams
 import XCTest
 
-/// These prove most under Thread Sanitizer: `swift test --sanitize=thread --filter ThreadTests`.
-final class ThreadTests: XCTestCase {
+/// These prove most under Thread Sanitizer, which `scripts/sanitize` runs.
+final class ThreadTests: StreamTestCase {
     /// Runs `work` on four real threads, however many cores there are.
     private func onThreads(_ work: @escaping (Int) -> Void) {
         nonisolated(unsafe) let work = work
@@ -53,6 +53,8 @@ final class ThreadTests: XCTestCase {
                 }
             }
             kept.cancel()
+            // `subscribe(on:)` cancels on the clock.
+            clock.advance(by: 0)
             XCTAssertLessThanOrEqual(kept.events.count { $0 == "()" }, 61, specimen.name)
             XCTAssertEqual(kept.events.dropLast().filter { $0 != "()" }, [], specimen.name)
         }

@@ -1,8 +1,7 @@
 import OtolithStreams
 import XCTest
 
-final class TimeRuleTests: XCTestCase {
-    private let clock = VirtualTimeScheduler()
+final class TimeRuleTests: StreamTestCase {
     private let source = Source()
 
     /// Sends each value, and then lets `gap` pass.

@@ -1,9 +1,7 @@
 import OtolithStreams
 import XCTest
 
-final class VirtualTimeTests: XCTestCase {
-    private let clock = VirtualTimeScheduler()
-
+final class VirtualTimeTests: StreamTestCase {
     func testActionsRunByDeadlineThenInsertionAtTheirOwnTime() {
         var random = SeededRandom(state: 1)
         var (planned, ran): ([[Int]], [[Int]]) = ([], [])
@@ -68,6 +66,24 @@ final class VirtualTimeTests: XCTestCase {
         seen.cancel()
         clock.advance(by: 9)
         XCTAssertEqual(log, "()()")
+    }
+
+    func testCancellingAPollReleasesItsReadAndItsClock() {
+        weak var canary: Canary?
+        weak var clock: VirtualTimeScheduler?
+        let seen: Recorder<Int, any Error>
+        do {
+            let (captured, own) = (Canary(), VirtualTimeScheduler())
+            (canary, clock) = (captured, own)
+            seen = Publishers.Poll(every: 1, scheduler: own) {
+                withExtendedLifetime((captured, own)) { 7 }
+            }.record()
+        }
+        clock?.advance(by: 1)
+        seen.cancel()
+        XCTAssertEqual(seen.history, "7")
+        XCTAssertNil(canary)
+        XCTAssertNil(clock)
     }
 
     func testAPollFinishesWithItsOwner() {
