@@ -139,7 +139,7 @@ struct Specimen {
         ]
     }
 
-    private static var timed: [Specimen] {
+    static var timed: [Specimen] {
         [
             Specimen("debounce") { $0.a.debounce(for: 1, scheduler: $0.clock) },
             Specimen("throttle latest") {

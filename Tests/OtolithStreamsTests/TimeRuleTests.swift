@@ -91,6 +91,21 @@ final class TimeRuleTests: StreamTestCase {
         XCTAssertEqual(seen.history, "")
     }
 
+    func testCancellingFreesAClockOnWhichAnActionIsPending() {
+        for specimen in Specimen.timed where specimen.name != "subscribe on" {
+            weak var released: VirtualTimeScheduler?
+            do {
+                let (clock, input) = (VirtualTimeScheduler(), AnyPublisher(source))
+                released = clock
+                let token = specimen.build(Parts(a: input, b: input, clock: clock))
+                    .sink(receiveCompletion: { _ in }, receiveValue: {})
+                source.send(1)
+                token.cancel()
+            }
+            XCTAssertNil(released, specimen.name)
+        }
+    }
+
     func testMeasureIntervalAndCollectByTime() {
         let gaps = source.measureInterval(using: clock).map { $0.nanoseconds / 1_000_000 }.record()
         let timed = source.collect(.byTime(clock, 2)).record()

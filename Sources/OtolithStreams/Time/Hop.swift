@@ -1,7 +1,8 @@
 /// Carries each event across a scheduler, in order even if the scheduler is concurrent.
 final class Hop<Downstream: Subscriber> {
     let outlet: Outlet<Downstream>
-    private let schedule: (@escaping () -> Void) -> Void
+    /// Nil once the outlet has ended, so that a pending action does not keep its own scheduler.
+    private var schedule: ((@escaping () -> Void) -> Void)?
     private var values = Queue<Downstream.Input>()
     private var completion: Subscribers.Completion<Downstream.Failure>?
 
@@ -10,6 +11,7 @@ final class Hop<Downstream: Subscriber> {
     ) {
         outlet = Outlet(name, downstream)
         self.schedule = schedule
+        outlet.onEnd { (self.schedule.take(), exchange(&self.values, with: Queue())) }
     }
 
     /// `observe` hears of each event as it happens, before the hop.
@@ -28,18 +30,24 @@ final class Hop<Downstream: Subscriber> {
             },
             value: { link, value in
                 observe(.value)
-                self.outlet.lock.withLock { self.values.append(value) }
-                self.schedule { self.deliverNext(from: link) }
+                self.hop(from: link) { self.values.append(value) }
                 return .none
             },
             completion: { completion in
                 observe(.completion)
-                self.outlet.lock.withLock { self.completion = completion }
-                self.schedule { self.deliverNext(from: nil) }
+                self.hop(from: nil) { self.completion = completion }
             })
     }
 
     enum Event { case subscription, request, value, completion }
+
+    private func hop(from link: Link?, after store: () -> Void) {
+        let schedule = outlet.lock.withLock {
+            store()
+            return self.schedule
+        }
+        schedule? { self.deliverNext(from: link) }
+    }
 
     private func deliverNext(from link: Link?) {
         var ending: Subscribers.Completion<Downstream.Failure>?

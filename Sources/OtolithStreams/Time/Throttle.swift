@@ -35,8 +35,12 @@ extension Publishers {
             var pending: Output?
             var ending: Subscribers.Completion<Failure>?
             var opensAt: Context.SchedulerTimeType?
-            let release = { [scheduler, interval] in
-                let next = scheduler.now.advanced(by: interval)
+            // Nil once the outlet has ended, so that a pending release does not keep its scheduler.
+            var clock: Context? = scheduler
+            outlet.onEnd { (clock.take(), pending.take()) }
+            let release = { [interval] in
+                guard let now = outlet.lock.withLock({ clock })?.now else { return }
+                let next = now.advanced(by: interval)
                 var completion: Subscribers.Completion<Failure>?
                 outlet.emit {
                     (opensAt, completion) = (next, ending)
