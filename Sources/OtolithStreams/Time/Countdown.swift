@@ -35,7 +35,7 @@
         }
     }
 
-    /// Starts afresh. Generations must increase.
+    /// Starts afresh, unless a later generation has started.
     @usableFromInline func restart(generation: Int) {
         switch lock.withLock({ clock }) {
         case .virtual(let scheduler, let alarm, let span):

@@ -73,9 +73,10 @@ public final class VirtualTimeScheduler: Scheduler, @unchecked Sendable {
         }
     }
 
-    /// Sets or moves `alarm`, without allocating.
+    /// Sets or moves `alarm`, without allocating, unless a later generation has set it.
     func set(_ alarm: Alarm, after span: NanosecondStride, generation: Int) {
         lock.withLock {
+            guard generation >= alarm.generation else { return }
             alarms.remove(alarm)
             alarm.generation = generation
             alarms.insert(alarm, at: max(time.advanced(by: span), time))
