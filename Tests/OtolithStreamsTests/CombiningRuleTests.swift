@@ -144,12 +144,48 @@ final class CombiningRuleTests: StreamTestCase {
         XCTAssertEqual([first.history, second.history, third.history], ["", "1", "2"])
     }
 
+    func testASubjectLetsGoOfUpstreamsThatHaveEnded() {
+        final class Witness: Subject {
+            typealias Output = Int
+            typealias Failure = Boom
+
+            let base = Source()
+            weak var latest: AnyObject?
+
+            func send(_ value: Int) { base.send(value) }
+            func send(completion: Subscribers.Completion<Boom>) {}
+
+            func send(subscription: any Subscription) {
+                latest = subscription as AnyObject
+                base.send(subscription: subscription)
+            }
+
+            func receive<S: Subscriber>(subscriber: S) where S.Input == Int, S.Failure == Boom {
+                base.subscribe(subscriber)
+            }
+        }
+        let subject = Witness()
+        a.subscribe(subject).cancel()
+        weak var ended: AnyObject?
+        ended = subject.latest
+        let tokens = [a.subscribe(subject), b.subscribe(subject)]
+        XCTAssertNil(ended)
+        let seen = subject.record()
+        a.send(1)
+        b.send(2)
+        withExtendedLifetime(tokens) { XCTAssertEqual(seen.history, "1 2") }
+    }
+
     func testAConnectablePublisherWaitsForConnect() {
         let connectable = [1, 2].publisher.makeConnectable()
         let (first, second) = (connectable.record(), connectable.record())
         XCTAssertEqual(first.history, "")
         connectable.connect().cancel()
         XCTAssertEqual([first.history, second.history], ["1 2 |", "1 2 |"])
+    }
+
+    func testABufferThatKeepsFullHoldsAtLeastOneValue() {
+        expect(numbers(1, 2).buffer(size: 0, prefetch: .keepFull, whenFull: .dropNewest), "1 2 |")
     }
 
     func testBufferStrategies() {

@@ -62,6 +62,16 @@ final class OperatorTests: StreamTestCase {
         expect(none.prepend(1, 2).append(3).append(broken), "1 2 3 1 !")
     }
 
+    func testPositionsThatNoValueCanHaveAreIgnored() {
+        expect(some.output(at: -1), "|")
+        expect(some.output(at: .max), "|")
+        expect(some.output(in: ..<(-1)), "|")
+        expect(some.output(in: -5...1), "3 1 |")
+        expect(some.output(in: 3...Int.max), "4 2 |")
+        expect(some.output(in: ...Int.max), "3 1 1 4 2 |")
+        XCTAssertEqual(some.output(in: ..<2).range, 0..<2)
+    }
+
     func testSlicingByAnotherPublisher() {
         let (source, trigger) = (Source(), Source())
         let before = source.prefix(untilOutputFrom: trigger).record()

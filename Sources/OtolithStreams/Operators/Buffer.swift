@@ -46,15 +46,17 @@ extension Publishers {
         public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let outlet = Outlet("Buffer", subscriber)
+            // Without room for the value that it asks for, `keepFull` would stall.
+            let size = prefetch == .keepFull ? Swift.max(size, 1) : size
             let refill: Subscribers.Demand = prefetch == .keepFull ? .max(1) : .none
             outlet.onBacklogDelivery { source, _ in source?.request(refill) }
             outlet.listen(
                 to: upstream,
-                start: { [size, prefetch] link in
-                    link.request(prefetch == .keepFull ? .max(Swift.max(size, 1)) : .unlimited)
+                start: { [prefetch] link in
+                    link.request(prefetch == .keepFull ? .max(size) : .unlimited)
                     outlet.open()
                 },
-                value: { [size, whenFull] link, value in
+                value: { [whenFull] link, value in
                     var (isFull, dropped) = (false, Any?.none)
                     let more = outlet.emit(from: link) {
                         isFull =

@@ -10,7 +10,7 @@ extension Publisher {
     /// Passes the values at the positions in `range`, and finishes.
     public func output<R: RangeExpression>(in range: R) -> Publishers.Output<Self>
     where R.Bound == Int {
-        .init(upstream: self, range: range.relative(to: 0..<Int.max))
+        .init(upstream: self, range: range.relative(to: Integers()).clamped(to: 0..<Int.max))
     }
 
     /// Passes values until one fails `predicate`, and finishes.
@@ -122,3 +122,13 @@ extension Publishers {
 }
 
 extension Publishers.Output: Equatable where Upstream: Equatable {}
+
+/// Every integer as an index, so that no range which is made relative to it can trap.
+private struct Integers: Collection {
+    var startIndex: Int { .min }
+    var endIndex: Int { .max }
+
+    subscript(index: Int) -> Int { index }
+
+    func index(after index: Int) -> Int { index == .max ? index : index + 1 }
+}

@@ -195,10 +195,13 @@ import Synchronization
         }
     }
 
+    /// Forgets the links that have ended, of which `share` leaves one each time it disconnects.
     func addUpstream(_ subscription: any Subscription) {
-        let isWanted = lock.withLock {
-            upstreams.append(subscription)
-            return wantsValues
+        var isWanted = false
+        lock.replace {
+            isWanted = wantsValues
+            let live = upstreams.filter { ($0 as? Link)?.isLive ?? true }
+            return exchange(&upstreams, with: live + [subscription])
         }
         if isWanted { subscription.request(.unlimited) }
     }
