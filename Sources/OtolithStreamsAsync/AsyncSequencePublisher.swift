@@ -2,7 +2,7 @@ import OtolithStreams
 
 extension AsyncSequence where Self: Sendable {
     /// A publisher of these elements. Each subscriber gets a task, which reads only on demand.
-    public var publisher: AsyncSequencePublisher<Self> { AsyncSequencePublisher(self) }
+    public var publisher: AsyncSequencePublisher<Self> { AsyncSequencePublisher(base: self) }
 }
 
 /// An asynchronous sequence as a publisher. Cancelling the subscription cancels its task.
@@ -10,9 +10,7 @@ public struct AsyncSequencePublisher<Base: AsyncSequence & Sendable>: Publisher 
     public typealias Output = Base.Element
     public typealias Failure = Base.Failure
 
-    public let base: Base
-
-    public init(_ base: Base) { self.base = base }
+    fileprivate let base: Base
 
     public func receive<S: Subscriber>(subscriber: S)
     where S.Input == Output, S.Failure == Failure {

@@ -32,7 +32,7 @@ extension Publishers {
         public typealias Failure = any Error
 
         public let upstream: Upstream
-        public let decoder: Coder
+        private let decoder: Coder
 
         public init(upstream: Upstream, decoder: Coder) {
             self.upstream = upstream
@@ -53,7 +53,7 @@ extension Publishers {
         public typealias Failure = any Error
 
         public let upstream: Upstream
-        public let encoder: Coder
+        private let encoder: Coder
 
         public init(upstream: Upstream, encoder: Coder) {
             self.upstream = upstream

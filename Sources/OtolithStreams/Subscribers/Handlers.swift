@@ -52,15 +52,10 @@ public final class HandlerStore: @unchecked Sendable {
 
     /// Keeps a handler that is already attached to something other than a publisher.
     @discardableResult
-    public func add(_ handler: AnyCancellable) -> HandlerToken {
+    package func add(_ handler: AnyCancellable) -> HandlerToken {
         let token = makeToken()
         keep(handler, for: token)
         return token
-    }
-
-    /// Ends every handler now.
-    public func removeAll() {
-        for key in lock.withLock({ handlers.keys.sorted() }) { remove(key) }
     }
 
     @usableFromInline func makeToken() -> HandlerToken {

@@ -27,7 +27,7 @@ public struct NanosecondStride: SchedulerTimeIntervalConvertible, SignedNumeric,
     @inlinable public static func nanoseconds(_ ns: Int) -> Self { Self(nanoseconds: Int64(ns)) }
 
     @inlinable @_disfavoredOverload
-    public static func nanoseconds(_ ns: Int64) -> Self { Self(nanoseconds: ns) }
+    package static func nanoseconds(_ ns: Int64) -> Self { Self(nanoseconds: ns) }
 
     /// The nearest whole number of nanoseconds. NaN is zero.
     public static func seconds(_ s: Double) -> Self {

@@ -5,8 +5,8 @@ extension Publishers {
     public struct Poll<Output, Context: Scheduler>: Publisher {
         public typealias Failure = any Error
 
-        public let interval: Context.SchedulerTimeType.Stride
-        public let scheduler: Context
+        private let interval: Context.SchedulerTimeType.Stride
+        private let scheduler: Context
         /// Returns nil to finish.
         private let read: () throws -> Output?
 
@@ -49,42 +49,5 @@ extension Publishers {
             }
             outlet.adopt(timer)
         }
-    }
-}
-
-/// A publisher of its scheduler's time, every so often. It runs only while it has subscribers.
-///
-/// They all hear the same ticks, except that one without demand misses them.
-public final class RepeatingTimer<Context: Scheduler>: Publisher, HandlerOwner {
-    public typealias Output = Context.SchedulerTimeType
-    public typealias Failure = Never
-
-    public let handlerStore = HandlerStore()
-    fileprivate let ticks: AnyPublisher<Output, Never>
-
-    public init(every interval: Context.SchedulerTimeType.Stride, scheduler: Context) {
-        ticks = Publishers.Poll(every: interval, scheduler: scheduler) { scheduler.now }
-            .assertNoFailure().share().eraseToAnyPublisher()
-    }
-
-    public func receive<S: Subscriber>(subscriber: S) where S.Input == Output, S.Failure == Never {
-        ticks.subscribe(subscriber)
-    }
-}
-
-extension Handlers {
-    /// Calls `handler` with the time of each tick, for as long as the timer exists.
-    @discardableResult
-    public func tick<Context>(_ handler: @escaping (Context.SchedulerTimeType) -> Void)
-        -> HandlerToken where Owner == RepeatingTimer<Context>
-    {
-        owner.handlerStore.add(owner.ticks, handler)
-    }
-
-    /// Calls `handler` at each tick, for as long as the timer exists.
-    @discardableResult
-    public func tick<Context>(_ handler: @escaping () -> Void) -> HandlerToken
-    where Owner == RepeatingTimer<Context> {
-        owner.handlerStore.add(owner.ticks) { _ in handler() }
     }
 }
