@@ -53,29 +53,6 @@ public struct AsyncThrowingPublisher<P: Publisher>: AsyncSequence {
     public func makeAsyncIterator() -> Iterator { Iterator(reader: Reader(publisher)) }
 }
 
-extension Future where Failure == Never {
-    /// The value, once there is one.
-    public var value: Output { get async { await result().value.get() } }
-}
-
-extension Future {
-    /// The value, once there is one.
-    public var value: Output { get async throws { try await result().value.get() } }
-
-    fileprivate func result() async -> Transfer<Result<Output, Failure>> {
-        await withCheckedContinuation { continuation in
-            subscribe(
-                Subscribers.Sink { completion in
-                    if case .failure(let error) = completion {
-                        continuation.resume(returning: Transfer(.failure(error)))
-                    }
-                } receiveValue: {
-                    continuation.resume(returning: Transfer(.success($0)))
-                })
-        }
-    }
-}
-
 /// Cancels the subscription when the last copy of an iterator goes.
 private final class Reader<Value, Failure: Error>: Sendable {
     private let subscriber = AwaitingSubscriber<Value, Failure>()

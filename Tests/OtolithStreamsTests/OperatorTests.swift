@@ -39,6 +39,7 @@ final class OperatorTests: StreamTestCase {
 
     func testSearches() {
         expect(some.allSatisfy { $0 > 0 }, "true |")
+        expect(some.allSatisfy { $0 > 1 }, "false |")
         expect(some.tryAllSatisfy(small), "false |")
         expect(some.contains(4), "true |")
         expect(some.contains { $0 > 4 }, "false |")

@@ -59,8 +59,7 @@ extension Publishers {
                 value: { [whenFull] link, value in
                     var (isFull, dropped) = (false, Any?.none)
                     let more = outlet.emit(from: link) {
-                        isFull =
-                            outlet.demand <= outlet.backlog.count && outlet.surplusCount >= size
+                        isFull = !outlet.wantsMore && outlet.surplusCount >= size
                         guard isFull else { return value }
                         guard case .dropOldest = whenFull, size > 0 else { return nil }
                         dropped = outlet.backlog.popFirst()

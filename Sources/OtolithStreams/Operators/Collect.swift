@@ -116,7 +116,7 @@ extension Publishers {
                 after: scheduler.now.advanced(by: period), interval: period,
                 tolerance: scheduler.minimumTolerance, options: options
             ) {
-                outlet.emit { outlet.demand > outlet.backlog.count ? closeBatch() : nil }
+                outlet.emit { outlet.wantsMore ? closeBatch() : nil }
             }
             outlet.adopt(timer)
             outlet.consume(upstream) { _, value in

@@ -39,7 +39,6 @@ extension Publisher {
     where P.Failure == Failure, Q.Failure == Failure, R.Failure == Failure {
         combineLatest(publisher1, publisher2, publisher3).map(transform)
     }
-
 }
 
 extension Publishers {
@@ -132,7 +131,6 @@ extension Publishers {
             combiner.add(d, slots.3)
         }
     }
-
 }
 
 extension Publishers.CombineLatest: Equatable where A: Equatable, B: Equatable {}

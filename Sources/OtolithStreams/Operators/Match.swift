@@ -42,13 +42,7 @@ extension Publishers {
 
         public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
-            var holds = true
-            upstream.fold("AllSatisfy", to: subscriber) { [predicate] in
-                holds = predicate($0)
-                return Progress(isDone: !holds)
-            } answer: {
-                holds
-            }
+            upstream.decide("AllSatisfy", to: subscriber, assuming: true, by: predicate)
         }
     }
 
@@ -66,13 +60,7 @@ extension Publishers {
 
         public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
-            var holds = true
-            upstream.tryFold("TryAllSatisfy", to: subscriber) { [predicate] in
-                holds = try predicate($0)
-                return Progress(isDone: !holds)
-            } answer: {
-                holds
-            }
+            upstream.tryDecide("TryAllSatisfy", to: subscriber, assuming: true, by: predicate)
         }
     }
 
@@ -90,12 +78,7 @@ extension Publishers {
 
         public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
-            var isFound = false
-            upstream.fold("Contains", to: subscriber) { [output] in
-                isFound = $0 == output
-                return Progress(isDone: isFound)
-            } answer: {
-                isFound
+            upstream.decide("Contains", to: subscriber, assuming: false) { [output] in $0 == output
             }
         }
     }
@@ -114,13 +97,7 @@ extension Publishers {
 
         public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
-            var isFound = false
-            upstream.fold("ContainsWhere", to: subscriber) { [predicate] in
-                isFound = predicate($0)
-                return Progress(isDone: isFound)
-            } answer: {
-                isFound
-            }
+            upstream.decide("ContainsWhere", to: subscriber, assuming: false, by: predicate)
         }
     }
 
@@ -138,15 +115,38 @@ extension Publishers {
 
         public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
-            var isFound = false
-            upstream.tryFold("TryContainsWhere", to: subscriber) { [predicate] in
-                isFound = try predicate($0)
-                return Progress(isDone: isFound)
-            } answer: {
-                isFound
-            }
+            upstream.tryDecide("TryContainsWhere", to: subscriber, assuming: false, by: predicate)
         }
     }
 }
 
 extension Publishers.Contains: Equatable where Upstream: Equatable {}
+
+extension Publisher {
+    /// Publishes the first verdict that differs from `assumption`, or `assumption` at the finish.
+    fileprivate func decide<S: Subscriber>(
+        _ name: String, to subscriber: S, assuming assumption: Bool,
+        by predicate: @escaping (Output) -> Bool
+    ) where S.Input == Bool, S.Failure == Failure {
+        var verdict = assumption
+        fold(name, to: subscriber) {
+            verdict = predicate($0)
+            return verdict == assumption ? .more : .done
+        } answer: {
+            verdict
+        }
+    }
+
+    fileprivate func tryDecide<S: Subscriber>(
+        _ name: String, to subscriber: S, assuming assumption: Bool,
+        by predicate: @escaping (Output) throws -> Bool
+    ) where S.Input == Bool, S.Failure == any Error {
+        var verdict = assumption
+        tryFold(name, to: subscriber) {
+            verdict = try predicate($0)
+            return verdict == assumption ? .more : .done
+        } answer: {
+            verdict
+        }
+    }
+}

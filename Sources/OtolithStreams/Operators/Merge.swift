@@ -92,7 +92,6 @@ extension Publisher {
     {
         .init(self, b, c, d, e, f, g, h)
     }
-
 }
 
 extension Publishers {

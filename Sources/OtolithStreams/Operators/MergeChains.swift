@@ -55,7 +55,6 @@ extension Publishers.Merge {
     {
         .init(a, b, z, y, x, w, v, u)
     }
-
 }
 
 extension Publishers.Merge3 {
@@ -100,7 +99,6 @@ extension Publishers.Merge3 {
     {
         .init(a, b, c, z, y, x, w, v)
     }
-
 }
 
 extension Publishers.Merge4 {
@@ -134,7 +132,6 @@ extension Publishers.Merge4 {
     {
         .init(a, b, c, d, z, y, x, w)
     }
-
 }
 
 extension Publishers.Merge5 {
@@ -158,7 +155,6 @@ extension Publishers.Merge5 {
     {
         .init(a, b, c, d, e, z, y, x)
     }
-
 }
 
 extension Publishers.Merge6 {
@@ -173,7 +169,6 @@ extension Publishers.Merge6 {
     {
         .init(a, b, c, d, e, f, z, y)
     }
-
 }
 
 extension Publishers.Merge7 {
@@ -181,5 +176,4 @@ extension Publishers.Merge7 {
     where Z.Output == A.Output, Z.Failure == A.Failure {
         .init(a, b, c, d, e, f, g, z)
     }
-
 }

@@ -216,7 +216,6 @@ extension Publishers {
             merger.add(h)
         }
     }
-
 }
 
 extension Publishers.Merge3: Equatable where A: Equatable, B: Equatable, C: Equatable {}

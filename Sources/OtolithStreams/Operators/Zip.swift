@@ -35,7 +35,6 @@ extension Publisher {
     where P.Failure == Failure, Q.Failure == Failure, R.Failure == Failure {
         zip(publisher1, publisher2, publisher3).map(transform)
     }
-
 }
 
 extension Publishers {
@@ -127,7 +126,6 @@ extension Publishers {
             zipper.add(d, lanes.3)
         }
     }
-
 }
 
 extension Publishers.Zip: Equatable where A: Equatable, B: Equatable {}

@@ -1,9 +1,5 @@
 /// Whether a reducer needs more input.
-enum Progress {
-    case more, done
-
-    init(isDone: Bool) { self = isDone ? .done : .more }
-}
+enum Progress { case more, done }
 
 extension Publisher {
     /// Asks for everything, runs `step` on each value, and holds `answer` until it is wanted.

@@ -40,15 +40,13 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
         self.downstream = downstream
     }
 
-    /// Whether values are still accepted.
-    @usableFromInline package var isOpen: Bool {
-        lock.withLock { downstream != nil && ending == nil }
-    }
-
     /// The demand that no value has claimed yet.
     @usableFromInline package var spareDemand: Subscribers.Demand {
         lock.withLock { downstream == nil ? .none : demand - backlog.count }
     }
+
+    /// Whether another value is wanted, beyond those that are held. Read it under the lock.
+    @inlinable var wantsMore: Bool { demand > backlog.count }
 
     /// How many held values nobody has asked for. Read it under the lock.
     @inlinable var surplusCount: Int { max(0, backlog.count - (demand.max ?? .max)) }
@@ -121,7 +119,7 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
         let (thread, outer) = (currentThread(), deliverer)
         guard demand > 0 || surplus == .pass, backlog.isEmpty, outer == nil || outer == thread
         else {
-            if surplus != .drop || demand > backlog.count { backlog.append((value, source)) }
+            if surplus != .drop || wantsMore { backlog.append((value, source)) }
             lock.unlock()
             return nil
         }

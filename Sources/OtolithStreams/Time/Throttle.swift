@@ -52,9 +52,7 @@ extension Publishers {
                 let now = scheduler.now
                 var due: Context.SchedulerTimeType?
                 outlet.lock.replace { () -> Output? in
-                    guard outlet.demand > outlet.backlog.count, latest || pending == nil else {
-                        return nil
-                    }
+                    guard outlet.wantsMore, latest || pending == nil else { return nil }
                     if pending == nil { due = Swift.max(opensAt ?? now, now) }
                     return exchange(&pending, with: value)
                 }

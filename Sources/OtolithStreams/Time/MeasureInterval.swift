@@ -1,0 +1,38 @@
+extension Publisher {
+    /// Replaces each value with the time since the one before, or since subscribing.
+    public func measureInterval<S: Scheduler>(
+        using scheduler: S, options: S.SchedulerOptions? = nil
+    ) -> Publishers.MeasureInterval<Self, S> { .init(upstream: self, scheduler: scheduler) }
+}
+
+extension Publishers {
+    public struct MeasureInterval<Upstream: Publisher, Context: Scheduler>: Publisher {
+        public typealias Output = Context.SchedulerTimeType.Stride
+        public typealias Failure = Upstream.Failure
+
+        public let upstream: Upstream
+        public let scheduler: Context
+
+        public init(upstream: Upstream, scheduler: Context) {
+            self.upstream = upstream
+            self.scheduler = scheduler
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Output, S.Failure == Failure {
+            var latest: Context.SchedulerTimeType?
+            upstream.feed(
+                Inlet<Upstream.Output, Failure>("MeasureInterval") { [scheduler] link in
+                    latest = scheduler.now
+                    subscriber.receive(subscription: link)
+                } value: { [scheduler] link, _ in
+                    let now = scheduler.now
+                    link.request(
+                        subscriber.receive((exchange(&latest, with: now) ?? now).distance(to: now)))
+                    return .none
+                } completion: {
+                    subscriber.receive(completion: $0)
+                })
+        }
+    }
+}

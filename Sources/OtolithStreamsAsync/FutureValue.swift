@@ -1,0 +1,24 @@
+import OtolithStreams
+
+extension Future where Failure == Never {
+    /// The value, once there is one.
+    public var value: Output { get async { await result().value.get() } }
+}
+
+extension Future {
+    /// The value, once there is one.
+    public var value: Output { get async throws { try await result().value.get() } }
+
+    fileprivate func result() async -> Transfer<Result<Output, Failure>> {
+        await withCheckedContinuation { continuation in
+            subscribe(
+                Subscribers.Sink { completion in
+                    if case .failure(let error) = completion {
+                        continuation.resume(returning: Transfer(.failure(error)))
+                    }
+                } receiveValue: {
+                    continuation.resume(returning: Transfer(.success($0)))
+                })
+        }
+    }
+}

@@ -1,0 +1,39 @@
+import Foundation
+import OtolithStreams
+
+extension NotificationCenter {
+    /// A publisher of the notifications called `name`, from `object` or from anyone.
+    public func publisher(for name: Notification.Name, object: AnyObject? = nil) -> Publisher {
+        Publisher(center: self, name: name, object: object)
+    }
+
+    /// Notifications as a publisher. A subscriber without demand misses them.
+    public struct Publisher: OtolithStreams.Publisher, Equatable {
+        public typealias Output = Notification
+        public typealias Failure = Never
+
+        public let center: NotificationCenter
+        public let name: Notification.Name
+        public let object: AnyObject?
+
+        public init(center: NotificationCenter, name: Notification.Name, object: AnyObject? = nil) {
+            self.center = center
+            self.name = name
+            self.object = object
+        }
+
+        public func receive<S: Subscriber>(subscriber: S)
+        where S.Input == Notification, S.Failure == Never {
+            let outlet = Transfer(Outlet("NotificationCenter Observer", AnySubscriber(subscriber)))
+            let observer = center.addObserver(forName: name, object: object, queue: nil) {
+                outlet.value.emit($0, surplus: .drop)
+            }
+            outlet.value.adopt(AnyCancellable { center.removeObserver(observer) })
+            outlet.value.open()
+        }
+
+        public static func == (lhs: Self, rhs: Self) -> Bool {
+            lhs.center === rhs.center && lhs.name == rhs.name && lhs.object === rhs.object
+        }
+    }
+}
