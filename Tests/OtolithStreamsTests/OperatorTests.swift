@@ -2,7 +2,7 @@ import OtolithStreams
 import XCTest
 
 /// What each operator computes.
-final class OperatorTests: XCTestCase {
+final class OperatorTests: StreamTestCase {
     private let some = numbers(3, 1, 1, 4, 2)
     private let none = numbers()
     private let broken = numbers(1, fails: true)
@@ -39,6 +39,7 @@ final class OperatorTests: XCTestCase {
 
     func testSearches() {
         expect(some.allSatisfy { $0 > 0 }, "true |")
+        expect(some.allSatisfy { $0 > 1 }, "false |")
         expect(some.tryAllSatisfy(small), "false |")
         expect(some.contains(4), "true |")
         expect(some.contains { $0 > 4 }, "false |")
@@ -60,6 +61,16 @@ final class OperatorTests: XCTestCase {
         expect(some.output(in: 3...), "4 2 |")
         expect(some.dropFirst().tryPrefix(while: small), "1 1 !")
         expect(none.prepend(1, 2).append(3).append(broken), "1 2 3 1 !")
+    }
+
+    func testPositionsThatNoValueCanHaveAreIgnored() {
+        expect(some.output(at: -1), "|")
+        expect(some.output(at: .max), "|")
+        expect(some.output(in: ..<(-1)), "|")
+        expect(some.output(in: -5...1), "3 1 |")
+        expect(some.output(in: 3...Int.max), "4 2 |")
+        expect(some.output(in: ...Int.max), "3 1 1 4 2 |")
+        XCTAssertEqual(some.output(in: ..<2).range, 0..<2)
     }
 
     func testSlicingByAnotherPublisher() {

@@ -1,8 +1,7 @@
 import OtolithStreams
 import XCTest
 
-final class TimeRuleTests: XCTestCase {
-    private let clock = VirtualTimeScheduler()
+final class TimeRuleTests: StreamTestCase {
     private let source = Source()
 
     /// Sends each value, and then lets `gap` pass.
@@ -90,6 +89,21 @@ final class TimeRuleTests: XCTestCase {
         XCTAssertEqual(probe.requests, [.unlimited])
         XCTAssertEqual(probe.cancels, 1)
         XCTAssertEqual(seen.history, "")
+    }
+
+    func testCancellingFreesAClockOnWhichAnActionIsPending() {
+        for specimen in Specimen.timed where specimen.name != "subscribe on" {
+            weak var released: VirtualTimeScheduler?
+            do {
+                let (clock, input) = (VirtualTimeScheduler(), AnyPublisher(source))
+                released = clock
+                let token = specimen.build(Parts(a: input, b: input, clock: clock))
+                    .sink(receiveCompletion: { _ in }, receiveValue: {})
+                source.send(1)
+                token.cancel()
+            }
+            XCTAssertNil(released, specimen.name)
+        }
     }
 
     func testMeasureIntervalAndCollectByTime() {
