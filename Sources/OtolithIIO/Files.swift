@@ -61,13 +61,6 @@ enum Files {
 
     /// Sorted; empty where there is no such folder.
     static func names(in folder: String) -> [String] {
-        guard let stream = opendir(folder) else { return [] }
-        defer { closedir(stream) }
-        var names: [String] = []
-        while let entry = readdir(stream), let offset = MemoryLayout<dirent>.offset(of: \.d_name) {
-            let name = UnsafeRawPointer(entry).advanced(by: offset)
-            names.append(String(cString: name.assumingMemoryBound(to: CChar.self)))
-        }
-        return names.filter { !$0.hasPrefix(".") }.sorted()
+        (try? visibleNames(in: folder)) ?? []
     }
 }

@@ -113,30 +113,18 @@ package final class LogReader: InputReader, @unchecked Sendable {
     /// The files that may be tables, in the order of their names; nil if `path` is no folder.
     private static func tables(inFolder path: String) throws(OtolithError) -> [String]? {
         guard path != "-", path.fileType == S_IFDIR else { return nil }
-        guard let folder = opendir(path) else {
-            throw OtolithError(errno: errno, "Cannot open \(path.printable)")
-        }
-        defer { closedir(folder) }
         let endings = [".csv", ".tsv", ".txt", ".gcsv", ".dat", ".log"]
-        var paths: [String] = []
-        while let entry = readdir(folder), paths.count <= fileLimit {
-            // An entry is only as long as its name, so the name's field cannot be copied whole.
-            let field = UnsafeRawPointer(entry) + (MemoryLayout<dirent>.offset(of: \.d_name) ?? 0)
-            let name = String(cString: field.assumingMemoryBound(to: CChar.self))
-            let whole = path + (path.hasSuffix("/") ? "" : "/") + name
-            if !name.hasPrefix("."), endings.contains(where: name.lowercased().hasSuffix),
-                whole.fileType == S_IFREG
-            {
-                paths.append(whole)
-            }
-        }
+        let paths = try visibleNames(in: path)
+            .filter { endings.contains(where: $0.lowercased().hasSuffix) }
+            .map { path + (path.hasSuffix("/") ? "" : "/") + $0 }
+            .filter { $0.fileType == S_IFREG }
         guard !paths.isEmpty else {
             throw OtolithError(
                 .notFound,
                 "\(path.printable) has no file that ends in \(endings.joined(separator: ", ")). Give the log's own folder, or its files."
             )
         }
-        return paths.sorted()
+        return paths
     }
 }
 

@@ -5,6 +5,8 @@ final class MonitorTests: XCTestCase {
     private var monitor: Monitor!
     private var time: Int64 = 0
 
+    override func tearDown() { monitor = nil }
+
     /// A monitor that this thread pushes to and dispatches, and that never stalls on a slow machine.
     private func start(_ configure: (inout Monitor.Configuration) -> Void = { _ in }) throws {
         var configuration = Monitor.Configuration()
@@ -209,7 +211,7 @@ final class MonitorTests: XCTestCase {
         }
         try monitor.start()
         try push(.upright)
-        wait(for: [unknown], timeout: 30)
+        XCTAssertEqual(XCTWaiter.wait(for: [unknown], timeout: 30), .completed)
     }
 
     func testTheLevelReferenceOutlivesARestart() throws {
