@@ -74,7 +74,7 @@ def test_each_loop_replays_the_source_and_async_for_gives_the_same():
         first = list(monitor)
         assert len(first) > 10
         again = monitor.events()
-        monitor.on.status(lambda event: time.sleep(0.02))
+        monitor.on.status(lambda event: time.sleep(0.2))
         assert list(again) == list(monitor) == asyncio.run(collect(monitor)) == first
         tilts = asyncio.run(collect(monitor.events("tilt")))
     assert tilts == [event for event in first if event.kind == "tilt"]

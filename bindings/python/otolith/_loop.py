@@ -68,6 +68,8 @@ class Loop(Generic[Item]):
 
 class _Inbox(Generic[Item]):
     def __init__(self, subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]) -> None:
+        for monitor in monitors:
+            monitor.settle()
         self._stops = {monitor: monitor.stops for monitor in monitors}
         self._started: list[MonitorHandle] = []
         self._items: collections.deque[Item] = collections.deque()
@@ -151,8 +153,9 @@ class _Inbox(Generic[Item]):
         return any(monitor.stops != stops for monitor, stops in self._stops.items())
 
     def _stop(self, monitor: MonitorHandle) -> None:
-        if monitor.stops == self._stops[monitor] and not monitor.is_idle:
-            monitor.stop()
+        with contextlib.suppress(StateError):  # In a forked child there is nothing to stop.
+            if monitor.stops == self._stops[monitor] and not monitor.is_idle:
+                monitor.stop()
 
     def _offer(self, item: Item) -> None:
         # A sender on another thread waits for room, once there is a loop to make some.

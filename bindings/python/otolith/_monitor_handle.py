@@ -54,9 +54,15 @@ class MonitorHandle:
     def is_over(self) -> bool:
         """Whether it is idle, with no event of its last run still to be delivered."""
         try:
-            return self.is_idle and (self.wait(PATIENCE * self.is_spent) or self.is_spent)
+            return self.is_idle and self.wait(0)
         except OtolithError:  # It has failed, has never run, or is dispatched by the program.
             return True
+
+    def settle(self) -> None:
+        """Sees to it that a run whose end a loop has reached has nothing left for the next."""
+        with contextlib.suppress(OtolithError):
+            if self.is_spent and not self.wait(PATIENCE):
+                self.stop()
 
     def start(self) -> None:
         _start(self.pointer)
