@@ -45,6 +45,19 @@ def test_everything_is_fitted_saved_and_applied(rests, noise, tmp_path):
     assert found.apply(mag=mag)[:2] == (None, None)
 
 
+def test_format_1_stays_readable(root):
+    stored = otolith.Calibration.load(root / "Tests/Data/calibration-format-1.txt")
+    assert stored == otolith.Calibration(
+        matrix=((0, 1, 0), (-1, 0, 0), (0, 0, 1)),
+        sign="inverted",
+        accel_offset=(0.1, -0.25, 1e-7),
+        accel_scale=(1, 0.98, 1.02),
+        gyro_bias=(0.001, 0, -0.02),
+        hard_iron=(-120.5, 3, 44),
+        soft_iron=((1.1, 0.01, 0), (0.01, 0.9, 0), (0, 0, 1)),
+    )
+
+
 def test_a_refusal_says_why_and_changes_nothing(rests):
     kept = otolith.Calibration(gyro_bias=BIAS)
     with pytest.raises(otolith.DataError, match="never rested with gravity along"):

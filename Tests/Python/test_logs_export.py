@@ -29,10 +29,6 @@ def example(root, tmp_path):
     return run
 
 
-def fused(log, **options):
-    return log.fuse(**options)
-
-
 def messages(path):
     from mcap.reader import make_reader
     from mcap_ros2.decoder import DecoderFactory
@@ -50,18 +46,16 @@ def test_a_dataframe_has_the_columns_of_the_file_and_of_the_tool(cli, tmp_path):
     log = otolith.read(path)
     printed = pd.read_csv(io.StringIO(cli("fuse", path).stdout))
     wanted = pd.concat([pd.read_csv(path), printed.drop(columns="t")], axis=1)
-    frame = otolith.to_dataframe(log, fused(log))
+    frame = otolith.to_dataframe(log, log.fuse())
     pd.testing.assert_frame_equal(frame, wanted, check_dtype=False, atol=1e-4)
     with pytest.raises(otolith.InvalidError, match="same number of rows"):
         otolith.to_dataframe(log, otolith.fuse(log.t[:5], log.accel[:5]))
 
 
 def test_a_rotation_turns_gravity_down(log):
-    motions = fused(log)
-    assert (
-        np.abs(otolith.to_rotation(motions.attitude).apply(motions.gravity) - [0, 0, -1]).max()
-        < 1e-5
-    )
+    motions = log.fuse()
+    down = otolith.to_rotation(motions.attitude).apply(motions.gravity)
+    assert np.abs(down - [0, 0, -1]).max() < 1e-5
 
 
 def test_a_missing_extra_is_named(log, monkeypatch):
@@ -86,7 +80,7 @@ def test_the_plot_shows_sensors_angles_and_states(log, tmp_path, from_file):
 
 def test_a_bag_holds_the_orientation_and_its_covariance(log, tmp_path):
     log.gyro[10] = np.nan
-    path, motions = tmp_path / "imu.mcap", fused(log, smooth=True)
+    path, motions = tmp_path / "imu.mcap", log.fuse(smooth=True)
     otolith.write_mcap(path, log, motions, frame_id="base")
     written = messages(path)
     last, q = written[-1], written[-1].orientation
@@ -103,7 +97,7 @@ def test_a_bag_holds_the_orientation_and_its_covariance(log, tmp_path):
         otolith.write_mcap(path, log)
 
 
-def test_a_bag_that_is_ambiguous_or_damaged_is_refused(log, tmp_path):
+def test_a_bag_that_is_ambiguous_or_damaged_is_relog.fuse(tmp_path):
     otolith.write_mcap(tmp_path / "a.mcap", log, topic="/left")
     otolith.write_mcap(tmp_path / "b.mcap", otolith.Log(log.t[:9], log.accel[:9]), topic="/right")
     with pytest.raises(otolith.DataError, match="'/left', '/right'"):
@@ -127,7 +121,7 @@ def test_the_bag_example(example, log, tmp_path):
     otolith.write_mcap(tmp_path / "in.mcap", log)
     example("fuse_ros_bag.py", "in.mcap", "out.mcap")
     last = messages(tmp_path / "out.mcap")[-1].orientation
-    assert last.w == pytest.approx(fused(log, smooth=True).quaternion[-1, 0])
+    assert last.w == pytest.approx(log.fuse(smooth=True).quaternion[-1, 0])
 
 
 def test_the_dask_example_on_a_local_cluster(example, tmp_path):
