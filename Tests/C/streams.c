@@ -40,6 +40,11 @@ static void open_log(struct log *log) {
     OK(otolith_stream_from_subject(log->subject, &log->stream));
 }
 
+static void close_log(struct log *log) {
+    otolith_stream_destroy(log->stream);
+    otolith_subject_destroy(log->subject);
+}
+
 static int send_one(otolith_subject *subject, int64_t time) {
     const double one = 1;
     return otolith_subject_send(subject, time, &one, 1);
@@ -110,6 +115,8 @@ static void a_callback_can_fail_the_stream(void) {
     CHECK(refused.error == OTOLITH_ERROR_DATA && overfull.error == OTOLITH_ERROR_INVALID);
     CHECK(refused.values + overfull.values == 0 && refused.ends == 1 && refused.releases == 1);
     OK(otolith_stream_unsubscribe(refused.stream, 1));
+    close_log(&refused);
+    close_log(&overfull);
 }
 
 static void destroy_everything(const otolith_value *value, void *data) {
@@ -142,6 +149,7 @@ static void feedback_does_not_recurse(void) {
     OK(otolith_stream_subscribe(log.stream, feed_back, NULL, &log, NULL));
     OK(send_one(log.subject, 0));
     CHECK(log.values == 200000);
+    close_log(&log);
 }
 
 static void linger(const otolith_value *value, void *data) {
@@ -170,6 +178,7 @@ static void unsubscribe_waits_for_a_running_callback(void) {
     CHECK(values == LOAD(log.entered) && LOAD(log.releases) == 1);
     pthread_join(sender, NULL);
     CHECK(log.values == values && log.ends == 0);
+    close_log(&log);
 }
 
 static void threads_take_turns(void) {
@@ -188,6 +197,8 @@ static void threads_take_turns(void) {
     }
     for (int i = 0; i < 4; i++) pthread_join(senders[i], NULL);
     CHECK(logs[0].sum == 8000);
+    close_log(&logs[0]);
+    close_log(&logs[1]);
 }
 
 static void a_stream_ends_with_its_monitor(void) {

@@ -31,4 +31,4 @@ def run_scenario(program, arguments, folder, **environment):
         text=True,
         timeout=180,
     )
-    assert (result.returncode, result.stdout, result.stderr) == (0, "done\n", "")
+    assert (result.returncode, result.stdout, result.stderr) == (0, "done\n", ""), result.stderr
