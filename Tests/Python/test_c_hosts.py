@@ -25,6 +25,16 @@ def test_random_calls_of_every_function(build_c, threads, tmp_path):
         run_scenario(program, f"{seed} {threads} 5000", tmp_path)
 
 
+@pytest.mark.slow
+def test_a_host_runs_clean_under_valgrind(build_c, cli, tmp_path):
+    cli("record", "demo", "--realtime=false", "--output", tmp_path / "demo.csv")
+    valgrind = ["valgrind", "-q", "--leak-check=full", "--show-leak-kinds=definite"]
+    command = [*valgrind, build_c("bindings/c/watch_tilt.c"), tmp_path / "demo.csv"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=180)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "tilted left" in result.stdout
+
+
 def test_a_host_with_its_own_swift_runtime(root, prefix, tmp_path):
     header = ["-import-objc-header", prefix / "include/otolith.h"]
     library = [f"-L{prefix}/lib", "-lotolith", "-Xlinker", f"-rpath={prefix}/lib"]

@@ -89,7 +89,7 @@ final class Pipeline {
         }
 
         fusion.update(sample)
-        state.deviceMotion = fusion.deviceMotion
+        state.deviceMotion = fusion.deviceMotionInPlace()
         if let reading = sample.gyro, reading.isFinite { gyro = reading }
         guard let accel = sample.accel else { return }
         let size = accel.length

@@ -81,7 +81,7 @@ public func otolith_fusion_get_device_motion(
     _ fusion: UnsafePointer<otolith_fusion>?, _ motion: UnsafeMutablePointer<otolith_device_motion>?
 ) -> Int32 {
     reporting {
-        try otolith_device_motion(Storage.fusion(in: fusion).pointee.deviceMotion).fill(
+        try otolith_device_motion(Storage.fusion(in: fusion).pointee.deviceMotionInPlace()).fill(
             motion, "motion")
     }
 }

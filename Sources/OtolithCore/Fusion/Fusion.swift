@@ -84,6 +84,9 @@ public struct Fusion: Sendable {
     /// The estimate after the latest sample.
     public var deviceMotion: DeviceMotion { currentMotion }
 
+    /// The same for a filter in a class or behind a pointer, which a getter would first copy whole.
+    package mutating func deviceMotionInPlace() -> DeviceMotion { currentMotion }
+
     /// A public getter cannot be forced inline.
     var currentMotion: DeviceMotion {
         @inline(always) get {

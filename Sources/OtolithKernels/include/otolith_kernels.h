@@ -22,7 +22,7 @@ OTOLITH_LANEWISE otolith_lanes_multiply(otolith_lanes *a, otolith_lanes *b) { *a
 
 #pragma GCC visibility push(hidden)
 
-/* Whether this processor has AVX2, and OTOLITH_PORTABLE was not set when the library loaded. */
+/* Whether AVX2 can be used, and OTOLITH_PORTABLE was not set when the library loaded. */
 extern bool otolith_kernel_has_avx2;
 
 void otolith_kernel_sample(void *fusion, int64_t time, const double *accel, const double *gyro,
