@@ -37,6 +37,7 @@ public final class Monitor: @unchecked Sendable {
         self.source = source
         self.configuration = configuration
         detected = configuration.detect
+        idle.level.reference = configuration.level.reference?.normalized
     }
 
     deinit { close() }

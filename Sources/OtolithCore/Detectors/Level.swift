@@ -24,7 +24,7 @@ public struct Level: Hashable, Sendable, CustomStringConvertible {
         switch state {
         case .unknown:
             reference == nil
-                ? "The level is unknown, for want of a reference pose" : "The level is unknown"
+                ? "The level is unknown, with no reference pose yet" : "The level is unknown"
         case .level: "The device is level"
         case .outOfLevel: "The device is out of level"
         case .tipped: "The device has tipped over"
