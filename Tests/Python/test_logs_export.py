@@ -97,7 +97,7 @@ def test_a_bag_holds_the_orientation_and_its_covariance(log, tmp_path):
         otolith.write_mcap(path, log)
 
 
-def test_a_bag_that_is_ambiguous_or_damaged_is_relog.fuse(tmp_path):
+def test_a_bag_that_is_ambiguous_or_damaged_is_refused(log, tmp_path):
     otolith.write_mcap(tmp_path / "a.mcap", log, topic="/left")
     otolith.write_mcap(tmp_path / "b.mcap", otolith.Log(log.t[:9], log.accel[:9]), topic="/right")
     with pytest.raises(otolith.DataError, match="'/left', '/right'"):
