@@ -15,7 +15,7 @@ SCENARIOS = [
 ]
 
 
-def run_scenario(program, arguments, folder, **environment):
+def run_scenario(program, arguments, folder, timeout=180, **environment):
     """The program must reach its end, and neither it nor the library may print anything else."""
     if "locale" in arguments:
         subprocess.run(
@@ -29,6 +29,6 @@ def run_scenario(program, arguments, folder, **environment):
         env=os.environ | environment,
         capture_output=True,
         text=True,
-        timeout=180,
+        timeout=timeout,
     )
     assert (result.returncode, result.stdout, result.stderr) == (0, "done\n", ""), result.stderr

@@ -12,6 +12,8 @@ pytestmark = pytest.mark.slow
 
 # Counting allocations replaces malloc, and forking needs the release build's own Swift runtime.
 LEFT_OUT = ("allocations", "fork")
+# In seconds. At CI's low priority, beside a build, a scenario gets a hundredth of a core.
+TIMEOUT = 900
 
 
 @pytest.fixture(scope="module", params=["address", "thread"])
@@ -46,8 +48,8 @@ def build(root, sanitizer, tmp_path_factory):
 def test_scenario(build, sanitizer, program, name, tmp_path):
     if any(word in program.name + name for word in LEFT_OUT):
         pytest.skip(f"it cannot run under the {sanitizer} sanitizer")
-    run_scenario(build(program), name, tmp_path, ROUNDS="300")
+    run_scenario(build(program), name, tmp_path, TIMEOUT, ROUNDS="300")
 
 
 def test_random_calls_from_several_threads(build, root, tmp_path):
-    run_scenario(build(root / "Tests/Fuzz/calls.c"), "1 4 3000", tmp_path)
+    run_scenario(build(root / "Tests/Fuzz/calls.c"), "1 4 3000", tmp_path, TIMEOUT)
