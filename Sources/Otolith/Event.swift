@@ -97,6 +97,9 @@ extension Monitor {
 
         /// Whether this is the last event of its run.
         package var isEnd: Bool { kind == .status && state.status.isFinal }
+
+        /// How the run went, if it ends here.
+        var outcome: Result<Void, OtolithError> { state.error.map { .failure($0) } ?? .success(()) }
     }
 }
 

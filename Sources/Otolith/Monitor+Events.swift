@@ -80,8 +80,7 @@ private final class EventFeed {
                 change { backlog += 1 }
                 arrivals.send(event)
             }
-            guard event.isEnd else { return }
-            end(event.state.error.map { .failure($0) } ?? .success(()))
+            if event.isEnd { end(event.outcome) }
         }
         lock.withLock { if outcome == nil { self.link = link } }
         withExtendedLifetime(link) { delivery.ending.map(end) ?? () }

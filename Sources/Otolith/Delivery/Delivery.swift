@@ -199,9 +199,7 @@ final class Delivery: @unchecked Sendable {
             current = event
             let newest = lastID
             for listener in listeners where run == number { deliver(event, to: listener) }
-            if event.isEnd {
-                conclude(number, with: event, after: newest)
-            }
+            if event.isEnd { conclude(number, with: event, after: newest) }
             delivered += 1
         }
         (dispatcher, current) = (nil, nil)
@@ -219,7 +217,7 @@ final class Delivery: @unchecked Sendable {
             told = late.id
             deliver(event, to: late)
         }
-        if run == number { outcome = event.state.error.map { .failure($0) } ?? .success(()) }
+        if run == number { outcome = event.outcome }
     }
 
     private func deliver(_ event: Event, to listener: Listener) {

@@ -33,12 +33,12 @@ struct Recipe {
     }
 
     func debounced(_ interval: Int64) throws(OtolithError) -> Recipe {
-        try timed(interval) { Flow($0.debounce(for: .nanoseconds(interval), scheduler: $1.clock)) }
+        try timed(interval) { Flow($0.debounce(for: .nanoseconds(interval), scheduler: $1)) }
     }
 
     func throttled(_ interval: Int64, latest: Bool) throws(OtolithError) -> Recipe {
         try timed(interval) {
-            Flow($0.throttle(for: .nanoseconds(interval), scheduler: $1.clock, latest: latest))
+            Flow($0.throttle(for: .nanoseconds(interval), scheduler: $1, latest: latest))
         }
     }
 
@@ -51,7 +51,7 @@ struct Recipe {
         let stall = OtolithError(
             .io, "The stream's monitor has stalled, so no value can come. Its status says why.")
         return try timed(interval) {
-            Flow($0.timeout(.nanoseconds(interval), scheduler: $1.clock) { error })
+            Flow($0.timeout(.nanoseconds(interval), scheduler: $1) { error })
         }.failing(onSilenceWith: stall)
     }
 
@@ -80,13 +80,13 @@ struct Recipe {
         return recipe
     }
 
-    private func timed(_ interval: Int64, _ stage: @escaping (Flow, Session) -> Flow)
+    private func timed(_ interval: Int64, _ stage: @escaping (Flow, VirtualTimeScheduler) -> Flow)
         throws(OtolithError) -> Recipe
     {
         guard interval >= 0 else {
             throw OtolithError(.invalid, "The interval is \(interval) ns. Pass zero or more.")
         }
-        var recipe = try adding(nil, stage)
+        var recipe = try adding { stage($0, $1.clock) }
         recipe.isTimed = true
         return recipe
     }

@@ -114,7 +114,7 @@ enum Hindsight {
         let velocities = nearby(entries, within: velocityReach) { $0.velocity.squared }
         let accels = nearby(entries, within: accelReach) { $0.coasts ? 0 : $0.acceleration.squared }
         var covariance = FullCovariance(sensors: noise.prior)
-        // DeviceMotion and sensors are relative to what the live filter used; the place is absolute.
+        // Motion and sensors are relative to what the live filter used; the place is absolute.
         var state = ErrorState()
         var used = SensorErrors()
         let traces = entries.indices.map { index in

@@ -38,7 +38,7 @@ else:
                 module = importlib.import_module(module_name, __name__)
                 if name in vars(module):
                     _adopt(vars(module))
-                    return getattr(module, name)
+                    return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

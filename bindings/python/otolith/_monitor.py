@@ -8,7 +8,7 @@ import tempfile
 import time
 import weakref
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from ._config import Setting, Source, config
 from ._errors import InvalidError, StateError
@@ -143,12 +143,13 @@ class Monitor:
         """
         wanted: tuple[Any, ...] = kinds or (*self._detect, "status", "overflow")
         heard, passed = bits(*wanted, "status"), bits(*wanted)
+        yielded = {kind for kind in get_args(Kind) if bits(kind) & passed}
 
         def subscribe(
             offer: Callable[[Event], None], end: Callable[[Exception | None], None]
         ) -> Callable[[], None]:
             def handle(event: Event) -> None:
-                if bits(event.kind) & passed:
+                if event.kind in yielded:
                     offer(event)
                 if event.kind == "status" and event.state.status in ("ended", "failed"):
                     end(event.state.error(event.text) if event.state.error else None)
