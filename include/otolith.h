@@ -71,7 +71,16 @@ enum {
     /** Usable gyroscope readings are arriving. */
     OTOLITH_FLAG_HAS_GYRO = 1 << 5,
     /** Usable magnetometer readings are arriving, so the heading counts from magnetic north. */
-    OTOLITH_FLAG_HAS_MAG = 1 << 6
+    OTOLITH_FLAG_HAS_MAG = 1 << 6,
+    /** Readings of the forward speed are arriving, and fit the motion. */
+    OTOLITH_FLAG_HAS_SPEED = 1 << 7,
+    /** An axis of the accelerometer or the gyroscope is stuck, so that sensor is left out. */
+    OTOLITH_FLAG_STUCK = 1 << 8,
+    /**
+     * The gyroscope's steady reading is too large to be learnt as bias. Unless the device really
+     * spins, the gyroscope is faulty or its unit is wrong.
+     */
+    OTOLITH_FLAG_BIAS_TOO_LARGE = 1 << 9
 };
 
 /**
@@ -107,7 +116,7 @@ typedef struct otolith_device_motion {
 /**
  * The filter alone, with no monitor and no thread. It is a plain value of 8 KB that owns nothing:
  * put it anywhere, copy it by assignment, and never destroy it. Its bytes mean something only to
- * this version of the library. One thread at a time may use each filter.
+ * this version of the library: see otolith_fusion_resume. One thread at a time may use each filter.
  */
 typedef struct otolith_fusion {
     uint64_t opaque[1024] __attribute__((aligned(16)));
@@ -128,8 +137,23 @@ int otolith_fusion_init(otolith_fusion *fusion, double accel_range, double gyro_
 int otolith_fusion_update(otolith_fusion *fusion, int64_t time, const double *accel,
                           const double *gyro, const double *mag);
 
+/**
+ * Takes the speed at the latest sample, in m/s along the forward axis, and never allocates. Give it
+ * at any rate, with gaps, and only if the device is fixed to a vehicle. NaN is passed over.
+ */
+int otolith_fusion_update_speed(otolith_fusion *fusion, double speed);
+
+/** Sets the forward axis, as x, y, z in device axes. otolith_fusion_init makes it (1, 0, 0). */
+int otolith_fusion_set_forward(otolith_fusion *fusion, const double *forward);
+
 /** The estimate after the latest sample. Set motion->size first. */
 int otolith_fusion_get_device_motion(const otolith_fusion *fusion, otolith_device_motion *motion);
+
+/**
+ * Starts afresh from the time, attitude and bias in `motion`, which a filter of any version gave.
+ * The ranges and the forward axis stay.
+ */
+int otolith_fusion_resume(otolith_fusion *fusion, const otolith_device_motion *motion);
 
 /**
  * The caller's arrays for the fields of otolith_device_motion, with one row for each sample. NULL
@@ -159,11 +183,25 @@ int otolith_fusion_update_many(otolith_fusion *fusion, size_t count, const int64
 
 /**
  * Like otolith_fusion_update_many, but estimates each motion from the whole recording. Of `fusion`
- * it uses only the ranges. It allocates about 15 KB for each second recorded, until it returns.
+ * it uses only the ranges and the forward axis. It allocates about 15 KB for each second recorded,
+ * until it returns.
  */
 int otolith_fusion_smooth(const otolith_fusion *fusion, size_t count, const int64_t *times,
                           const double *accel, const double *gyro, const double *mag,
                           const otolith_device_motions *motions);
+
+/* The same two with `speed`: one number a row, with NaN where there is no reading, or NULL. */
+
+int otolith_fusion_update_many_with_speed(otolith_fusion *fusion, size_t count,
+                                          const int64_t *times, const double *accel,
+                                          const double *gyro, const double *mag,
+                                          const double *speed,
+                                          const otolith_device_motions *motions);
+
+int otolith_fusion_smooth_with_speed(const otolith_fusion *fusion, size_t count,
+                                     const int64_t *times, const double *accel, const double *gyro,
+                                     const double *mag, const double *speed,
+                                     const otolith_device_motions *motions);
 
 /** The earth's axes, in the order x, y, z. Every attitude that Otolith gives is east-north-up. */
 enum { OTOLITH_FRAME_ENU, OTOLITH_FRAME_NED, OTOLITH_FRAME_NWU };
@@ -442,6 +480,12 @@ int otolith_monitor_push(otolith_monitor *monitor, int64_t time, const double *a
 
 /** Hands over a reading of the accelerometer in a laptop's base, for the hinge. */
 int otolith_monitor_push_base(otolith_monitor *monitor, int64_t time, const double *accel);
+
+/**
+ * Hands over the vehicle's speed, in m/s along the setting "forward". It goes with the next sample,
+ * be that pushed or read from a sensor.
+ */
+int otolith_monitor_push_speed(otolith_monitor *monitor, double speed);
 
 /** Says that no more samples will be pushed. The status becomes ended. */
 int otolith_monitor_finish(otolith_monitor *monitor);
@@ -730,6 +774,13 @@ void otolith_log_destroy(otolith_log *log);
  */
 int64_t otolith_log_read(otolith_log *log, size_t capacity, int64_t *times, double *accel,
                          double *gyro, double *mag);
+
+/**
+ * The same, with one value for each sample in `speed`, or NaN. A recording has the speed that its
+ * monitor was given; another log has one only if the setting "columns" names it.
+ */
+int64_t otolith_log_read_with_speed(otolith_log *log, size_t capacity, int64_t *times,
+                                    double *accel, double *gyro, double *mag, double *speed);
 
 /**
  * Copies what was guessed, skipped or mended, one sentence on each line; complete once a read has

@@ -12,6 +12,7 @@ static void feed(otolith_fusion *fusion, int from, int to) {
         double gyro[3] = {step % 997 ? -1 : NAN, 0.01 * sin(step), 0}, mag[3] = {20, 0, -40};
         int64_t time = (step + step / 3000 * 500) * INT64_C(10000000);
         OK(otolith_fusion_update(fusion, time, accel, step % 5000 < 4800 ? gyro : NULL, mag));
+        if (step % 7 == 0 && step % 2000 > 1000) OK(otolith_fusion_update_speed(fusion, 0.1));
     }
 }
 
@@ -55,6 +56,36 @@ static void copies(void) {
     free(second);
 }
 
+/* A vehicle that speeds up along y from the first sample. */
+static void speed(void) {
+    otolith_fusion fusion;
+    otolith_device_motion motion = {.size = sizeof motion};
+    const double accel[3] = {0, 1.5, 9.81}, forward[3] = {0, 1, 0}, nowhere[3] = {0, NAN, 0};
+    OK(otolith_fusion_init(&fusion, INFINITY, INFINITY));
+    FAILS(otolith_fusion_set_forward(&fusion, nowhere), -1, "no direction");
+    OK(otolith_fusion_set_forward(&fusion, forward));
+    for (int step = 0; step < 2000; step++) {
+        OK(otolith_fusion_update(&fusion, step * INT64_C(10000000), accel, still, NULL));
+        OK(otolith_fusion_update_speed(&fusion, step % 20 ? NAN : 0.015 * step));
+    }
+    OK(otolith_fusion_get_device_motion(&fusion, &motion));
+    CHECK(fabs(motion.gravity[1]) < 0.02 && motion.flags & OTOLITH_FLAG_HAS_SPEED);
+}
+
+static void resumption(void) {
+    otolith_fusion first, second;
+    otolith_device_motion a = {.size = sizeof a}, b = a;
+    OK(otolith_fusion_init(&first, INFINITY, INFINITY));
+    OK(otolith_fusion_init(&second, INFINITY, INFINITY));
+    FAILS(otolith_fusion_resume(&second, &a), -1, "No filter gives");
+    feed(&first, 0, 900);
+    OK(otolith_fusion_get_device_motion(&first, &a));
+    OK(otolith_fusion_resume(&second, &a));
+    OK(otolith_fusion_get_device_motion(&second, &b));
+    CHECK(a.time == b.time && !memcmp(a.gyro_bias, b.gyro_bias, sizeof a.gyro_bias));
+    for (int i = 0; i < 4; i++) CHECK(fabs(a.attitude[i] - b.attitude[i]) < 1e-5);
+}
+
 static void updates_make_no_allocations(void) {
     otolith_fusion fusion;
     otolith_device_motion motion = {.size = sizeof motion};
@@ -67,4 +98,5 @@ static void updates_make_no_allocations(void) {
     CHECK(otolith_fusion_init(&fusion, -1, -1) < 0 && LOAD(allocations) > before);
 }
 
-SCENARIOS(SCENARIO(arguments), SCENARIO(copies), SCENARIO(updates_make_no_allocations))
+SCENARIOS(SCENARIO(arguments), SCENARIO(copies), SCENARIO(speed), SCENARIO(resumption),
+          SCENARIO(updates_make_no_allocations))

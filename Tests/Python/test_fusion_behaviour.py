@@ -88,6 +88,22 @@ def test_the_largest_bias_is_learnt(movement):
     assert worst(r, after=60) < 1
 
 
+@pytest.mark.parametrize("bias", [(20, 0, 0), (0, -20, 0), (0, 0, 20), (20, -20, 20)])
+def test_twenty_degrees_a_second_are_learnt_at_rest(bias):
+    r = simulate(20, bias=bias)
+    motions = r.fuse()
+    assert np.degrees(motions.gyro_bias[-1]) == pytest.approx(bias, abs=0.1)
+    assert worst(r, after=5) < 1 and not has(motions, Flags.BIAS_TOO_LARGE).any()
+
+
+@pytest.mark.parametrize("bias", [(40, 0, 0), (0, 0, -40), (200, 100, 0)])
+def test_a_larger_bias_is_told_of_and_leaves_the_tilt_right(bias):
+    r = simulate(20, bias=bias)
+    with pytest.warns(UserWarning, match="too large to be a bias"):
+        assert has(r.fuse(), Flags.BIAS_TOO_LARGE)[r.t > 2].all()
+        assert worst(r, after=2) < 1
+
+
 def test_a_bias_that_jumps_is_learnt_again():
     r = simulate(30)
     assert worst(r.but(gyro=r.gyro + np.outer(r.t > 10, np.radians([5, 0, 5]))), after=15) < 1
@@ -110,6 +126,13 @@ def test_nor_does_braking_on_a_rough_road():
     assert worst(simulate(60, push=lambda t: drive(t) + waves(t, 1, 1, 20, 3)), after=3) < 1
 
 
+def test_nor_a_gentle_acceleration_soon_after_the_start():
+    r = simulate(70, push=along(X, lambda t: 25 / 33 / G * (t > 5) * (t < 38)))
+    motions = r.fuse()
+    errors = r.tilt_errors(motions)
+    assert errors.max() < 3 and np.mean(errors > 2 * motions.tilt_error + 0.5) < 0.15
+
+
 def test_nor_a_long_curve():
     pose = turning(Z, lambda t: 12 * np.clip(t - 20, 0, 15))
     inwards = along(X, lambda t: 0.3 * (t > 20) * (t < 35))
@@ -120,6 +143,7 @@ def test_a_start_under_acceleration_is_mended_when_that_ends():
     assert worst(simulate(30, push=along(X, lambda t: 0.3 * (t < 10))), after=16) < 1
 
 
+@pytest.mark.filterwarnings("ignore:.*stuck")
 @pytest.mark.parametrize("angle", [8, 40, 90, 180])
 @pytest.mark.parametrize(("gyro_share", "seconds"), [(1, 1.0), (0, 0.45)])
 def test_a_turn_that_the_gyroscope_missed_is_taken_from_the_accelerometer(
@@ -139,9 +163,31 @@ def test_a_clipped_turn_is_flagged_and_mended():
 def test_a_stuck_gyroscope_is_left_out_until_it_changes():
     r = simulate(30)
     r = r.but(gyro=np.where(between(r, 10, 20)[:, None], [1, 0.5, 0], r.gyro))
-    uses_gyro = has(r.fuse(), Flags.HAS_GYRO)
+    with pytest.warns(UserWarning, match="stuck"):
+        uses_gyro = has(r.fuse(), Flags.HAS_GYRO)
+        assert worst(r, after=10.5) < 1
     assert not uses_gyro[between(r, 10.5, 20)].any() and uses_gyro[r.t > 20].all()
-    assert worst(r, after=10.5) < 1
+
+
+@pytest.mark.parametrize("sensor", ["accel", "gyro"])
+@pytest.mark.parametrize("axis", range(3))
+def test_one_stuck_axis_is_told_of_and_never_wrong_in_silence(sensor, axis):
+    r = simulate(80, lambda t: in_hand()["pose"](np.clip(t - 10, 0, None)))
+    readings = getattr(r, sensor)
+    readings[3000:, axis] = readings[3000, axis]
+    with pytest.warns(UserWarning, match="stuck"):
+        motions = r.fuse()
+    assert has(motions, Flags.STUCK)[r.t > 31].all()
+    assert not has(motions, Flags.STUCK)[r.t < 30].any()
+    is_wrong = r.tilt_errors(motions) > np.maximum(5, 3 * motions.tilt_error)
+    assert is_wrong[r.t > 33].mean() < 0.03
+
+
+@pytest.mark.parametrize("size", [3, 34, 120])
+def test_one_wild_reading_of_the_gyroscope_does_not_tilt_it(size):
+    r = simulate(20)
+    r.gyro[1000, 1] = size
+    assert worst(r, after=1) < 1.8
 
 
 def test_a_spike_in_motion_is_mended():

@@ -13,3 +13,15 @@ extension otolith_device_motion {
             tilt_error: motion.tiltError, flags: motion.flags.rawValue)
     }
 }
+
+extension DeviceMotion {
+    init(_ motion: otolith_device_motion) {
+        func vector(_ v: (Double, Double, Double)) -> Vector3 { Vector3(v.0, v.1, v.2) }
+        let (w, x, y, z) = motion.attitude
+        self = .unknown
+        (time, attitude) = (motion.time, Quaternion(w: w, x: x, y: y, z: z))
+        (gravity, userAcceleration) = (vector(motion.gravity), vector(motion.user_acceleration))
+        (rotationRate, gyroBias) = (vector(motion.rotation_rate), vector(motion.gyro_bias))
+        (tiltError, flags) = (motion.tilt_error, Flags(rawValue: motion.flags))
+    }
+}

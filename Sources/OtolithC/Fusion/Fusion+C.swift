@@ -6,7 +6,8 @@ import OtolithHeader
 private enum Storage {
     typealias Filter = UnsafeMutablePointer<Fusion>
 
-    static let mark: UInt64 = 0x4F74_6F46_7573_6531
+    /// The last digit counts the layouts of `Fusion`, so that stored bytes of another are refused.
+    static let mark: UInt64 = 0x4F74_6F46_7573_6532
     static let markOffset = MemoryLayout<otolith_fusion>.size - 8
 
     @inline(__always) static func isAligned(_ storage: UnsafeRawPointer) -> Bool {
@@ -23,7 +24,9 @@ private enum Storage {
     static func fusion(in storage: UnsafeRawPointer?) throws(OtolithError) -> Filter {
         guard let fusion = started(try required(storage, "fusion")) else {
             throw OtolithError(
-                .state, "The filter has not been started. Call otolith_fusion_init first.")
+                .state,
+                "The filter has not been started by this version of the library. Call "
+                    + "otolith_fusion_init first.")
         }
         return fusion
     }
@@ -66,6 +69,48 @@ public func otolith_fusion_init(
     }
 }
 
+@_cdecl("otolith_fusion_set_forward") @implementation
+public func otolith_fusion_set_forward(
+    _ fusion: UnsafeMutablePointer<otolith_fusion>?, _ forward: UnsafePointer<Double>?
+) -> Int32 {
+    reporting {
+        let filter = try Storage.fusion(in: fusion)
+        let forward = try required(Vector3(in: forward), "forward")
+        guard forward.hasDirection else {
+            throw OtolithError(
+                .invalid,
+                "forward is (\(forward.x), \(forward.y), \(forward.z)), which is no direction. "
+                    + "Give one such as (0, 1, 0).")
+        }
+        filter.pointee.forward = forward
+    }
+}
+
+@_cdecl("otolith_fusion_resume") @implementation
+public func otolith_fusion_resume(
+    _ fusion: UnsafeMutablePointer<otolith_fusion>?, _ motion: UnsafePointer<otolith_device_motion>?
+) -> Int32 {
+    reporting {
+        let filter = try Storage.fusion(in: fusion)
+        let motion = try DeviceMotion(otolith_device_motion(copying: motion, "motion"))
+        guard filter.pointee.resume(from: motion) else {
+            throw OtolithError(
+                .invalid,
+                "No filter gives this motion. Hand in one from otolith_fusion_get_device_motion, "
+                    + "unchanged.")
+        }
+    }
+}
+
+@_cdecl("otolith_fusion_update_speed") @implementation
+public func otolith_fusion_update_speed(
+    _ fusion: UnsafeMutablePointer<otolith_fusion>?, _ speed: Double
+) -> Int32 {
+    guard let filter = Storage.started(fusion) else { return Storage.complain(about: fusion) }
+    filter.pointee.update(speed: speed)
+    return 0
+}
+
 @_cdecl("otolith_fusion_update") @implementation
 public func otolith_fusion_update(
     _ fusion: UnsafeMutablePointer<otolith_fusion>?, _ time: Int64, _ accel: UnsafePointer<Double>?,
@@ -92,10 +137,19 @@ public func otolith_fusion_update_many(
     _ accel: UnsafePointer<Double>?, _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?,
     _ motions: UnsafePointer<otolith_device_motions>?
 ) -> Int32 {
+    otolith_fusion_update_many_with_speed(fusion, count, times, accel, gyro, mag, nil, motions)
+}
+
+@_cdecl("otolith_fusion_update_many_with_speed") @implementation
+public func otolith_fusion_update_many_with_speed(
+    _ fusion: UnsafeMutablePointer<otolith_fusion>?, _ count: Int, _ times: UnsafePointer<Int64>?,
+    _ accel: UnsafePointer<Double>?, _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?,
+    _ speed: UnsafePointer<Double>?, _ motions: UnsafePointer<otolith_device_motions>?
+) -> Int32 {
     reporting {
         let samples = try SampleArrays(
             count: checked(rows: count), times: required(times, "times"), accel: accel, gyro: gyro,
-            mag: mag)
+            mag: mag, speed: speed)
         let (filter, motions) = try (Storage.fusion(in: fusion), MotionArrays(motions))
         filter.pointee.update(samples, into: motions)
     }
@@ -107,10 +161,20 @@ public func otolith_fusion_smooth(
     _ accel: UnsafePointer<Double>?, _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?,
     _ motions: UnsafePointer<otolith_device_motions>?
 ) -> Int32 {
+    otolith_fusion_smooth_with_speed(fusion, count, times, accel, gyro, mag, nil, motions)
+}
+
+@_cdecl("otolith_fusion_smooth_with_speed") @implementation
+public func otolith_fusion_smooth_with_speed(
+    _ fusion: UnsafePointer<otolith_fusion>?, _ count: Int, _ times: UnsafePointer<Int64>?,
+    _ accel: UnsafePointer<Double>?, _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?,
+    _ speed: UnsafePointer<Double>?, _ motions: UnsafePointer<otolith_device_motions>?
+) -> Int32 {
     reporting {
         let samples = try SampleArrays(
             count: checked(rows: count), times: required(times, "times"), accel: accel, gyro: gyro,
-            mag: mag)
-        try Storage.fusion(in: fusion).pointee.smooth(samples, into: MotionArrays(motions))
+            mag: mag, speed: speed)
+        let (filter, motions) = try (Storage.fusion(in: fusion), MotionArrays(motions))
+        filter.pointee.smooth(samples, into: motions)
     }
 }

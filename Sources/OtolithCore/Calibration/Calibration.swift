@@ -37,7 +37,7 @@ public struct Calibration: Hashable, Sendable {
             time: sample.time,
             accel: sample.accel.map(accel.followed(by: mount * (sign ?? .normal).factor).apply),
             gyro: sample.gyro.map(gyro.followed(by: mount).apply),
-            mag: sample.mag.map(mag.followed(by: mount).apply))
+            mag: sample.mag.map(mag.followed(by: mount).apply), speed: sample.speed)
     }
 
     package var accel: Correction {

@@ -1,21 +1,22 @@
-/// Samples in a caller's memory: for each, a time and three numbers from each sensor.
+/// Samples in a caller's memory: for each, a time, three numbers from each sensor, and a speed.
 package struct SampleArrays {
     package let count: Int
     let times: UnsafePointer<Int64>
-    let accel, gyro, mag: UnsafePointer<Double>?
+    let accel, gyro, mag, speed: UnsafePointer<Double>?
 
     package init(
         count: Int, times: UnsafePointer<Int64>, accel: UnsafePointer<Double>?,
-        gyro: UnsafePointer<Double>?, mag: UnsafePointer<Double>?
+        gyro: UnsafePointer<Double>?, mag: UnsafePointer<Double>?, speed: UnsafePointer<Double>?
     ) {
         (self.count, self.times) = (count, times)
-        (self.accel, self.gyro, self.mag) = (accel, gyro, mag)
+        (self.accel, self.gyro, self.mag, self.speed) = (accel, gyro, mag, speed)
     }
 
-    fileprivate subscript(index: Int) -> Sample {
+    subscript(index: Int) -> Sample {
         Sample(
             time: times[index], accel: Vector3(in: accel, row: index),
-            gyro: Vector3(in: gyro, row: index), mag: Vector3(in: mag, row: index))
+            gyro: Vector3(in: gyro, row: index), mag: Vector3(in: mag, row: index),
+            speed: speed?[index])
     }
 }
 
@@ -39,11 +40,5 @@ package struct MotionArrays {
         heading?[index] = motion.heading
         tiltError?[index] = motion.tiltError
         flags?[index] = motion.flags.rawValue
-    }
-}
-
-extension Fusion {
-    package func smooth(_ samples: SampleArrays, into motions: MotionArrays) {
-        smooth(count: samples.count, sample: { samples[$0] }, take: { motions.store($1, at: $0) })
     }
 }

@@ -1,5 +1,3 @@
-import Glibc
-
 /// What the filter makes of the device's movement at one instant. Every number is finite.
 public struct DeviceMotion: Hashable, Sendable {
     /// How far an estimate can be trusted. The raw values are the C API's.
@@ -22,6 +20,13 @@ public struct DeviceMotion: Hashable, Sendable {
         @inlinable public static var hasGyro: Flags { Flags(rawValue: 1 << 5) }
         /// Usable magnetometer readings are arriving, so the heading counts from magnetic north.
         @inlinable public static var hasMag: Flags { Flags(rawValue: 1 << 6) }
+        /// Readings of the forward speed are arriving, and fit the motion.
+        @inlinable public static var hasSpeed: Flags { Flags(rawValue: 1 << 7) }
+        /// An axis of the accelerometer or the gyroscope is stuck, so that sensor is left out.
+        @inlinable public static var stuck: Flags { Flags(rawValue: 1 << 8) }
+        /// The gyroscope's steady reading is too large to be learnt as bias. Unless the device
+        /// really spins, the gyroscope is faulty or its unit is wrong.
+        @inlinable public static var biasTooLarge: Flags { Flags(rawValue: 1 << 9) }
     }
 
     /// The time of the latest sample, in nanoseconds.
@@ -45,7 +50,7 @@ public struct DeviceMotion: Hashable, Sendable {
     /// Degrees clockwise from magnetic north, from 0 to 360, of the top of a device that lies
     /// face up, or the back of one that stands upright. Without a magnetometer it starts at 0.
     public var heading: Double {
-        let angle = degrees(-2 * atan2(attitude.z, attitude.w))
+        let angle = degrees(-2 * .angle(x: attitude.w, y: attitude.z))
         let turned = angle < 0 ? angle + 360 : angle
         return turned < 360 ? abs(turned) : 0
     }

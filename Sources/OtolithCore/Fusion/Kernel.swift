@@ -61,6 +61,7 @@ func rowsKernel(_ fusion: UnsafeMutableRawPointer, _ arrays: UnsafeRawPointer) {
         sampleKernel(
             fusion, samples.times[index], samples.accel?.advanced(by: row),
             samples.gyro?.advanced(by: row), samples.mag?.advanced(by: row))
+        if let speed = samples.speed?[index] { filter.pointee.update(speed: speed) }
         motions.store(filter.pointee.currentMotion, at: index)
     }
 }

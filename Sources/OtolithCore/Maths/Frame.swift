@@ -1,5 +1,3 @@
-import Glibc
-
 /// The earth's axes, in the order x, y, z.
 public enum Frame: Hashable, Sendable, CaseIterable {
     /// East, north, up: the frame of every attitude that Otolith gives.
@@ -23,7 +21,7 @@ public struct EulerAngles: Hashable, Sendable {
 extension Quaternion {
     /// This east-north-up attitude with `frame` as the earth's axes. The device's axes stay.
     public func converted(to frame: Frame) -> Quaternion {
-        let half = 0.5.squareRoot()
+        let half = Scalar(0.5).squareRoot()
         switch frame {
         case .enu: return self
         case .ned: return Quaternion(w: 0, x: half, y: half, z: 0) * self
@@ -32,7 +30,7 @@ extension Quaternion {
     }
 
     /// The matrix that turns a column vector as `rotate` does.
-    @inlinable public var matrix: Matrix3 {
+    @inlinable @inline(__always) public var matrix: Matrix3 {
         Matrix3(
             rows: Vector3(1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)),
             Vector3(2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)),
@@ -42,11 +40,11 @@ extension Quaternion {
     /// At a pitch of ±90°, where roll and yaw turn about one axis, the roll is 0.
     public var eulerAngles: EulerAngles {
         let m = matrix
-        let level = hypot(m.z.y, m.z.z)
+        let level = (m.z.y.squared + m.z.z.squared).squareRoot()
         let isLocked = level < 1e-7
         return EulerAngles(
-            roll: isLocked ? 0 : degrees(atan2(m.z.y, m.z.z)),
-            pitch: degrees(atan2(-m.z.x, level)),
-            yaw: degrees(isLocked ? atan2(-m.x.y, m.y.y) : atan2(m.y.x, m.x.x)))
+            roll: isLocked ? 0 : degrees(.angle(x: m.z.z, y: m.z.y)),
+            pitch: degrees(.angle(x: level, y: -m.z.x)),
+            yaw: degrees(isLocked ? .angle(x: m.y.y, y: -m.x.y) : .angle(x: m.x.x, y: m.y.x)))
     }
 }

@@ -1,66 +1,74 @@
 import OtolithKernels
 
-/// Four numbers that the processor works on at once: a vector in x, y and z with a spare lane, or
-/// a quaternion.
-typealias Lanes = SIMD4<Double>
+/// Four numbers that the processor works on at once: a vector whose fourth is zero, a quaternion
+/// as x, y, z, w, or four neighbours in a longer vector.
+struct Lanes: Linear {
+    private var n: SIMD4<Scalar>
 
-extension SIMD4<Double> {
-    @inline(__always) init(_ v: Vector3, _ w: Double = 0) { self.init(v.x, v.y, v.z, w) }
+    @inline(__always) init() { n = SIMD4(0, 0, 0, 0) }
+
+    @inline(__always) init(_ x: Scalar, _ y: Scalar, _ z: Scalar, _ w: Scalar) {
+        n = SIMD4(x, y, z, w)
+    }
+
+    @inline(__always) init(_ v: Vector3) { self.init(v.x, v.y, v.z, 0) }
 
     @inline(__always) init(_ q: Quaternion) { self.init(q.x, q.y, q.z, q.w) }
 
-    @inline(__always) static func + (a: Lanes, b: Lanes) -> Lanes {
-        var (a, b) = (a, b)
-        otolith_lanes_add(&a, &b)
-        return a
-    }
-
-    @inline(__always) static func - (a: Lanes, b: Lanes) -> Lanes {
-        var (a, b) = (a, b)
-        otolith_lanes_subtract(&a, &b)
-        return a
-    }
-
-    @inline(__always) static func * (a: Lanes, b: Lanes) -> Lanes {
-        var (a, b) = (a, b)
-        otolith_lanes_multiply(&a, &b)
-        return a
-    }
-
-    @inline(__always) static func * (a: Lanes, b: Double) -> Lanes { a * Lanes(repeating: b) }
-    @inline(__always) static func += (a: inout Lanes, b: Lanes) { a = a + b }
-    @inline(__always) static func -= (a: inout Lanes, b: Lanes) { a = a - b }
+    @inline(__always) var x: Scalar { n.x }
+    @inline(__always) var y: Scalar { n.y }
+    @inline(__always) var z: Scalar { n.z }
+    @inline(__always) var w: Scalar { n.w }
 
     @inline(__always) var vector: Vector3 { Vector3(x, y, z) }
 
     @inline(__always) var quaternion: Quaternion { Quaternion(w: w, x: x, y: y, z: z) }
 
-    @inline(__always) var total: Double { (x + z) + (y + w) }
+    @inline(__always) static func + (a: Lanes, b: Lanes) -> Lanes {
+        var (a, b) = (a, b)
+        otolith_lanes_add(&a.n, &b.n)
+        return a
+    }
 
-    /// `total` in every lane.
-    @inline(__always) var totals: Lanes {
-        let pairs = self + Lanes(y, x, w, z)
+    @inline(__always) static func - (a: Lanes, b: Lanes) -> Lanes {
+        var (a, b) = (a, b)
+        otolith_lanes_subtract(&a.n, &b.n)
+        return a
+    }
+
+    @inline(__always) static func * (a: Lanes, b: Lanes) -> Lanes {
+        var (a, b) = (a, b)
+        otolith_lanes_multiply(&a.n, &b.n)
+        return a
+    }
+
+    @inline(__always) static func * (a: Lanes, b: Scalar) -> Lanes { a * Lanes(b, b, b, b) }
+
+    @inline(__always) static func += (a: inout Lanes, b: Lanes) { a = a + b }
+
+    @inline(__always) static func -= (a: inout Lanes, b: Lanes) { a = a - b }
+
+    @inline(__always) var total: Scalar { (x + z) + (y + w) }
+
+    /// The squared length, in every lane.
+    @inline(__always) private var squareds: Lanes {
+        let squares = self * self
+        let pairs = squares + Lanes(squares.y, squares.x, squares.w, squares.z)
         return pairs + Lanes(pairs.z, pairs.w, pairs.x, pairs.y)
     }
 
-    @inline(__always) var yzx: Lanes { Lanes(y, z, x, w) }
+    @inline(__always) var squared: Scalar { squareds.x }
+
+    @inline(__always) var normalized: Lanes { self * (1 / squared.squareRoot()) }
+
+    @inline(__always) private var yzx: Lanes { Lanes(y, z, x, w) }
 
     @inline(__always) func cross(_ other: Lanes) -> Lanes { (self * other.yzx - yzx * other).yzx }
 
-    @inline(__always) func limited(from low: Lanes, to high: Lanes) -> Lanes {
-        let raised = replacing(with: low, where: self .< low)
-        return raised.replacing(with: high, where: raised .> high)
-    }
-
-    /// `v`, turned by this unit quaternion. Its w stays.
+    /// `v`, turned by this unit quaternion.
     @inline(__always) func rotate(_ v: Lanes) -> Lanes {
         let twice = cross(v + v)
         return (v + twice * w) + cross(twice)
-    }
-
-    /// The z axis, turned by the inverse of this unit quaternion.
-    @inline(__always) var up: Vector3 {
-        Vector3(2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y))
     }
 
     /// The quaternion product. The signs go with `b`, so that a running attitude waits less.
@@ -69,6 +77,18 @@ extension SIMD4<Double> {
         let byY = Lanes(z, w, x, y) * (Lanes(-1, 1, 1, -1) * b.y)
         let byZ = Lanes(y, x, w, z) * (Lanes(1, -1, 1, -1) * b.z)
         return (self * b.w + byX) + (byY + byZ)
+    }
+
+    /// The quaternion that turns about `angle` by its length, by a series wherever that is good to
+    /// 1e-8.
+    @inline(__always) static func rotation(by angle: Lanes) -> Lanes {
+        let square = angle.squareds
+        guard _fastPath(square.x < 0.08) else {
+            return Lanes(Quaternion(rotation: angle.vector))
+        }
+        let second = Lanes(-1 / 48, -1 / 48, -1 / 48, -1 / 8) * square
+        let fourth = Lanes(1 / 3840, 1 / 3840, 1 / 3840, 1 / 384) * (square * square)
+        return (angle + Lanes(0, 0, 0, 1)) * ((Lanes(0.5, 0.5, 0.5, 1) + second) + fourth)
     }
 }
 
@@ -80,18 +100,24 @@ struct Columns {
 
     @inline(__always) init() {}
 
-    /// The matrix of a unit quaternion.
-    @inline(__always) init(rotation q: Lanes) {
-        let a = Lanes(q.w, q.z, q.y, q.x)
-        let b = Lanes(q.z, q.w, q.x, q.y)
-        let c = Lanes(q.y, q.x, q.w, q.z)
-        let (p, r, s) = (a * Lanes(2, 2, -2, 0), b * Lanes(-2, 2, 2, 0), c * Lanes(2, -2, 2, 0))
-        x += r * q.z - s * q.y
-        y += s * q.x - p * q.z
-        z += p * q.y - r * q.x
+    /// The identity less `m`.
+    @inline(__always) init(complementOf m: Matrix3) {
+        x -= Lanes(m.x.x, m.y.x, m.z.x, 0)
+        y -= Lanes(m.x.y, m.y.y, m.z.y, 0)
+        z -= Lanes(m.x.z, m.y.z, m.z.z, 0)
     }
 
-    @inline(__always) static func * (m: Columns, v: Vector3) -> Lanes {
+    /// The matrix of a unit quaternion.
+    @inline(__always) init(rotation q: Lanes) {
+        let a = Lanes(q.w, q.z, q.y, q.x) * Lanes(2, 2, -2, 0)
+        let b = Lanes(q.z, q.w, q.x, q.y) * Lanes(-2, 2, 2, 0)
+        let c = Lanes(q.y, q.x, q.w, q.z) * Lanes(2, -2, 2, 0)
+        x += b * q.z - c * q.y
+        y += c * q.x - a * q.z
+        z += a * q.y - b * q.x
+    }
+
+    @inline(__always) static func * (m: Columns, v: Lanes) -> Lanes {
         m.x * v.x + m.y * v.y + m.z * v.z
     }
 }

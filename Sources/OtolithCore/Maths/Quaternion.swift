@@ -1,5 +1,3 @@
-import Glibc
-
 /// A rotation, as a unit quaternion.
 public struct Quaternion: Hashable, Sendable {
     public var w: Double
@@ -7,7 +5,7 @@ public struct Quaternion: Hashable, Sendable {
     public var y: Double
     public var z: Double
 
-    @inlinable public init(w: Double, x: Double, y: Double, z: Double) {
+    @inlinable @inline(__always) public init(w: Double, x: Double, y: Double, z: Double) {
         self.w = w
         self.x = x
         self.y = y
@@ -17,22 +15,26 @@ public struct Quaternion: Hashable, Sendable {
     /// The rotation about `rotation`'s direction, by its length in radians.
     @inline(never) package init(rotation: Vector3) {
         let angle = rotation.length
-        let v = angle > 0 ? rotation * (sin(angle / 2) / angle) : .zero
-        self.init(w: cos(angle / 2), x: v.x, y: v.y, z: v.z)
+        let v = angle > 0 ? rotation * ((angle / 2).sine / angle) : .zero
+        self.init(w: (angle / 2).cosine, x: v.x, y: v.y, z: v.z)
     }
 
-    @inlinable public static var identity: Quaternion { Quaternion(w: 1, x: 0, y: 0, z: 0) }
+    @inlinable @inline(__always) public static var identity: Quaternion {
+        Quaternion(w: 1, x: 0, y: 0, z: 0)
+    }
 
-    @inlinable public var inverse: Quaternion { Quaternion(w: w, x: -x, y: -y, z: -z) }
+    @inlinable @inline(__always) public var inverse: Quaternion {
+        Quaternion(w: w, x: -x, y: -y, z: -z)
+    }
 
-    @inlinable public func rotate(_ v: Vector3) -> Vector3 {
+    @inlinable @inline(__always) public func rotate(_ v: Vector3) -> Vector3 {
         let axis = Vector3(x, y, z)
         let twice = axis.cross(v) * 2
         return v + twice * w + axis.cross(twice)
     }
 
     /// The rotation `b`, followed by `a`.
-    @inlinable public static func * (a: Quaternion, b: Quaternion) -> Quaternion {
+    @inlinable @inline(__always) public static func * (a: Quaternion, b: Quaternion) -> Quaternion {
         let (u, v) = (Vector3(a.x, a.y, a.z), Vector3(b.x, b.y, b.z))
         let vector = v * a.w + u * b.w + u.cross(v)
         return Quaternion(w: a.w * b.w - u.dot(v), x: vector.x, y: vector.y, z: vector.z)
@@ -50,8 +52,15 @@ extension Quaternion {
         }
     }
 
-    @inline(__always) var normalized: Quaternion {
-        let lanes = Lanes(self)
-        return (lanes * (1 / (lanes * lanes).total.squareRoot())).quaternion
+    /// `init(rotation:)`, at less cost for a small one.
+    @inline(__always) init(small rotation: Vector3) {
+        self = Lanes.rotation(by: Lanes(rotation)).quaternion
+    }
+
+    @inline(__always) var normalized: Quaternion { Lanes(self).normalized.quaternion }
+
+    /// The earth's z axis in device axes, if this is an attitude.
+    @inline(__always) var up: Vector3 {
+        Vector3(2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y))
     }
 }

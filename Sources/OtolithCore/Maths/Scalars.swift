@@ -1,23 +1,47 @@
-/// One degree, in radians.
-@inline(__always) var degree: Double { .pi / 180 }
+import OtolithKernels
 
-extension Double {
-    @inline(__always) var squared: Double { self * self }
+#if OTOLITH_SINGLE
+    // The public vectors are declared in Double, so single precision redirects the name itself.
+    public typealias Double = Float
+    public typealias FloatLiteralType = Float
+#endif
+
+/// The filter's one type of number.
+typealias Scalar = Double
+
+/// One degree, in radians.
+@inline(__always) var degree: Scalar { .pi / 180 }
+
+extension Scalar {
+    @inline(__always) var squared: Scalar { self * self }
+
+    /// This number, or zero if it is negative.
+    @inline(__always) var positivePart: Scalar { self > 0 ? self : 0 }
 
     /// This angle in radians, brought between −π and π.
-    @inline(__always) var wrapped: Double {
+    @inline(__always) var wrapped: Scalar {
         abs(self) <= .pi ? self : remainder(dividingBy: 2 * .pi)
     }
 
-    /// One step of an exponential average.
-    @inline(__always) mutating func approach(_ target: Double, by share: Double) {
-        self += (target - self) * min(share, 1)
-    }
+    @inline(__always) var sine: Scalar { otolith_sin(self) }
+    @inline(__always) var cosine: Scalar { otolith_cos(self) }
+
+    /// The direction of the point (x, y), in radians anticlockwise from x.
+    @inline(__always) static func angle(x: Scalar, y: Scalar) -> Scalar { otolith_atan2(y, x) }
 }
 
-extension Vector3 {
+/// What can be added and scaled.
+protocol Linear {
+    static func + (a: Self, b: Self) -> Self
+    static func - (a: Self, b: Self) -> Self
+    static func * (a: Self, factor: Scalar) -> Self
+}
+
+extension Scalar: Linear {}
+
+extension Linear {
     /// One step of an exponential average.
-    @inline(__always) mutating func approach(_ target: Vector3, by share: Double) {
-        self += (target - self) * min(share, 1)
+    @inline(__always) mutating func approach(_ target: Self, by share: Scalar) {
+        self = self + (target - self) * (share < 1 ? share : 1)
     }
 }

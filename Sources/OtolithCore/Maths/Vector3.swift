@@ -4,47 +4,47 @@ public struct Vector3: Hashable, Sendable {
     public var y: Double
     public var z: Double
 
-    @inlinable public init(_ x: Double, _ y: Double, _ z: Double) {
+    @inlinable @inline(__always) public init(_ x: Double, _ y: Double, _ z: Double) {
         self.x = x
         self.y = y
         self.z = z
     }
 
-    @inlinable public static var zero: Vector3 { Vector3(0, 0, 0) }
+    @inlinable @inline(__always) public static var zero: Vector3 { Vector3(0, 0, 0) }
 
-    @inlinable public var length: Double { dot(self).squareRoot() }
+    @inlinable @inline(__always) public var length: Double { dot(self).squareRoot() }
 
     @inlinable package var isFinite: Bool { x.isFinite && y.isFinite && z.isFinite }
 
     /// The same direction at length 1. Not finite for the zero vector.
-    @inlinable package var normalized: Vector3 { self * (1 / length) }
+    @inlinable @inline(__always) package var normalized: Vector3 { self * (1 / length) }
 
-    @inlinable public func dot(_ other: Vector3) -> Double {
+    @inlinable @inline(__always) public func dot(_ other: Vector3) -> Double {
         x * other.x + y * other.y + z * other.z
     }
 
-    @inlinable public func cross(_ other: Vector3) -> Vector3 {
+    @inlinable @inline(__always) public func cross(_ other: Vector3) -> Vector3 {
         Vector3(y * other.z - z * other.y, z * other.x - x * other.z, x * other.y - y * other.x)
     }
 
-    @inlinable public static func + (a: Vector3, b: Vector3) -> Vector3 {
+    @inlinable @inline(__always) public static func + (a: Vector3, b: Vector3) -> Vector3 {
         Vector3(a.x + b.x, a.y + b.y, a.z + b.z)
     }
 
-    @inlinable public static func - (a: Vector3, b: Vector3) -> Vector3 {
+    @inlinable @inline(__always) public static func - (a: Vector3, b: Vector3) -> Vector3 {
         Vector3(a.x - b.x, a.y - b.y, a.z - b.z)
     }
 
-    @inlinable public static func * (v: Vector3, factor: Double) -> Vector3 {
+    @inlinable @inline(__always) public static func * (v: Vector3, factor: Double) -> Vector3 {
         Vector3(v.x * factor, v.y * factor, v.z * factor)
     }
 
-    @inlinable public static prefix func - (v: Vector3) -> Vector3 { v * -1 }
+    @inlinable @inline(__always) public static prefix func - (v: Vector3) -> Vector3 { v * -1 }
 
-    @inlinable package static func += (a: inout Vector3, b: Vector3) { a = a + b }
+    @inlinable @inline(__always) package static func += (a: inout Vector3, b: Vector3) { a = a + b }
 }
 
-extension Vector3 {
+extension Vector3: Linear {
     @inlinable @inline(__always) package init(at numbers: UnsafePointer<Double>) {
         self.init(numbers[0], numbers[1], numbers[2])
     }
@@ -63,8 +63,16 @@ extension Vector3 {
 
     @inline(__always) var squared: Double { dot(self) }
 
-    @inline(__always) var squares: Vector3 { Vector3(x * x, y * y, z * z) }
+    /// The largest size of a component.
+    @inline(__always) var peak: Double { max(abs(x), abs(y), abs(z)) }
+
+    @inline(__always) var horizontalSquared: Double { x * x + y * y }
 
     /// Without z, which in the earth's axes points up.
     @inline(__always) var horizontal: Vector3 { Vector3(x, y, 0) }
+}
+
+extension Vector3 {
+    /// Whether it can be normalized.
+    package var hasDirection: Bool { squared.isNormal }
 }

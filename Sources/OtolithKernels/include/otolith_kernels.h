@@ -9,24 +9,40 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define OTOLITH_INLINE static inline __attribute__((always_inline))
+
+#ifdef OTOLITH_SINGLE
+typedef float otolith_scalar;
+#define OTOLITH_LIBM(name) __builtin_##name##f
+#else
+typedef double otolith_scalar;
+#define OTOLITH_LIBM(name) __builtin_##name
+#endif
+
+/* All that the filter needs of libm, so that it compiles without a C library's headers. */
+OTOLITH_INLINE otolith_scalar otolith_sin(otolith_scalar x) { return OTOLITH_LIBM(sin)(x); }
+OTOLITH_INLINE otolith_scalar otolith_cos(otolith_scalar x) { return OTOLITH_LIBM(cos)(x); }
+OTOLITH_INLINE otolith_scalar otolith_atan2(otolith_scalar y, otolith_scalar x) {
+    return OTOLITH_LIBM(atan2)(y, x);
+}
+
 /*
  * Swift's SIMD operators are loops over lanes, which the optimiser puts together again badly, and a
  * debug build not at all. These are single instructions. They take pointers because the two
  * instruction sets pass vectors differently.
  */
-typedef double otolith_lanes __attribute__((ext_vector_type(4), aligned(16)));
-#define OTOLITH_LANEWISE static inline __attribute__((always_inline)) void
-OTOLITH_LANEWISE otolith_lanes_add(otolith_lanes *a, otolith_lanes *b) { *a += *b; }
-OTOLITH_LANEWISE otolith_lanes_subtract(otolith_lanes *a, otolith_lanes *b) { *a -= *b; }
-OTOLITH_LANEWISE otolith_lanes_multiply(otolith_lanes *a, otolith_lanes *b) { *a *= *b; }
+typedef otolith_scalar otolith_lanes __attribute__((ext_vector_type(4), aligned(16)));
+OTOLITH_INLINE void otolith_lanes_add(otolith_lanes *a, otolith_lanes *b) { *a += *b; }
+OTOLITH_INLINE void otolith_lanes_subtract(otolith_lanes *a, otolith_lanes *b) { *a -= *b; }
+OTOLITH_INLINE void otolith_lanes_multiply(otolith_lanes *a, otolith_lanes *b) { *a *= *b; }
 
 #pragma GCC visibility push(hidden)
 
 /* Whether AVX2 can be used, and OTOLITH_PORTABLE was not set when the library loaded. */
 extern bool otolith_kernel_has_avx2;
 
-void otolith_kernel_sample(void *fusion, int64_t time, const double *accel, const double *gyro,
-                           const double *mag);
+void otolith_kernel_sample(void *fusion, int64_t time, const otolith_scalar *accel,
+                           const otolith_scalar *gyro, const otolith_scalar *mag);
 void otolith_kernel_rows(void *fusion, const void *arrays);
 void otolith_kernel_step(void *fusion);
 
@@ -41,8 +57,9 @@ static inline bool otolith_kernel_is_wide(void) { return otolith_kernel_has_avx2
 #endif
 
 OTOLITH_WIDE static inline void otolith_kernel_sample_wide(void *fusion, int64_t time,
-                                                           const double *accel, const double *gyro,
-                                                           const double *mag) {
+                                                           const otolith_scalar *accel,
+                                                           const otolith_scalar *gyro,
+                                                           const otolith_scalar *mag) {
     otolith_kernel_sample(fusion, time, accel, gyro, mag);
 }
 

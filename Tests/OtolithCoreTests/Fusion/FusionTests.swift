@@ -38,29 +38,20 @@ final class FusionTests: XCTestCase {
         XCTAssertEqual(Fusion().smooth([]), [])
     }
 
-    func testPropagationIsTheProductWithTheTransitionOnBothSides() {
-        var seed = 1.0
-        func lanes() -> Lanes {
-            seed += 1
-            return Lanes(sin(seed), cos(3 * seed), sin(7 * seed), cos(11 * seed))
+    func testASpeedKeepsAnAccelerationFromTheStartOutOfTheTilt() {
+        var fusion = Fusion()
+        fusion.forward = Vector3(0, 2, 0)
+        fusion.forward = .zero
+        XCTAssertEqual(fusion.forward, Vector3(0, 1, 0))
+        let samples = (0..<1000).map { index in
+            Sample(
+                time: Int64(index) * 20_000_000, accel: Vector3(0, 1.5, 9.81), gyro: .zero,
+                speed: index % 10 == 0 ? 3 + 0.03 * Double(index) : nil)
         }
-        let transition = Transition(
-            tiltX: (lanes(), lanes(), lanes()), tiltY: (lanes(), lanes(), lanes()),
-            velocityX: lanes(), velocityY: lanes(), lift: 2)
-        var v = ErrorState()
-        var covariance = FullCovariance(sensors: SensorErrors())
-        for i in 0..<24 { v[i] = lanes().x }
-        for i in 0..<24 { for j in 0..<24 { covariance[i, j] = v[i] * v[j] } }
-
-        var (advanced, retreated) = (v, v)
-        transition.advance(&advanced)
-        transition.retreat(&retreated)
-        covariance.propagate(transition)
-        XCTAssertEqual(advanced.dot(v), retreated.dot(v), accuracy: 1e-12)
-        for i in 0..<24 {
-            for j in 0..<24 {
-                XCTAssertEqual(covariance[i, j], advanced[i] * advanced[j], accuracy: 1e-12)
-            }
+        for sample in samples { fusion.update(sample) }
+        for motion in [fusion.deviceMotion, fusion.smooth(samples)[500]] {
+            XCTAssertLessThan(degrees(motion.gravity.horizontal.length), 1)
+            XCTAssert(motion.flags.contains(.hasSpeed))
         }
     }
 

@@ -35,6 +35,18 @@ def readings(values: ArrayLike | None, name: str, count: int) -> Array | None:
     return array
 
 
+def speeds(values: ArrayLike | None, count: int) -> Array | None:
+    if values is None:
+        return None
+    array = numbers(values, "speed")
+    if array.shape not in ((count,), (count, 1)):
+        raise InvalidError(
+            f"speed has the shape {array.shape}, not ({count},). Give one for each time, and NaN "
+            "where there is no reading."
+        )
+    return array.reshape(count)
+
+
 def times(
     t: Any, previous: int | None
 ) -> tuple[Array, NDArray[np.int64], NDArray[np.bool_] | None]:

@@ -17,6 +17,9 @@ class Flags(enum.IntFlag):
     HAS_ACCEL = 1 << 4
     HAS_GYRO = 1 << 5
     HAS_MAG = 1 << 6
+    HAS_SPEED = 1 << 7
+    STUCK = 1 << 8
+    BIAS_TOO_LARGE = 1 << 9
 
 
 @dataclass(frozen=True)

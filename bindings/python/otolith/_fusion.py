@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ctypes
 import math
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from . import _native
-from ._device_motion import CDeviceMotion, DeviceMotion
-from ._errors import InvalidError
+from . import _native, _pickles
+from ._device_motion import CDeviceMotion, DeviceMotion, Flags
+from ._errors import InvalidError, StateError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,9 +20,20 @@ if TYPE_CHECKING:
     from ._arrays import Array
 
 Frame = Literal["enu", "ned", "nwu"]
+Direction = str | Iterable[float]
 
 _FRAMES = get_args(Frame)
 _STATE_SIZE = 8192
+_AXES = {
+    prefix + name: tuple(sign * (name == other) for other in "xyz")
+    for name in "xyz"
+    for prefix, sign in (("", 1), ("+", 1), ("-", -1))
+}
+_FAULTS = {
+    Flags.STUCK: "An axis of accel or gyro is stuck, so that sensor is left out",
+    Flags.BIAS_TOO_LARGE: "gyro is steadily too large to be a bias. Unless the device spins, "
+    "check that it is in rad/s",
+}
 _WIDTHS = {"gravity": 3, "user_acceleration": 3, "attitude": 4, "rotation_rate": 3, "gyro_bias": 3}
 
 
@@ -35,12 +47,15 @@ class _CDeviceMotions(ctypes.Structure):
 
 
 _address, _size = ctypes.c_void_p, ctypes.c_size_t
-_many = (_address, _size, *[_address] * 4, ctypes.POINTER(_CDeviceMotions))
+_many = (_address, _size, *[_address] * 5, ctypes.POINTER(_CDeviceMotions))
 _init = _native.checked("fusion_init", _address, ctypes.c_double, ctypes.c_double)
 _update = _native.checked("fusion_update", _address, ctypes.c_int64, *[_native.Doubles] * 3)
+_update_speed = _native.checked("fusion_update_speed", _address, ctypes.c_double)
+_set_forward = _native.checked("fusion_set_forward", _address, _native.Doubles)
+_resume = _native.checked("fusion_resume", _address, ctypes.POINTER(CDeviceMotion))
 _get_motion = _native.checked("fusion_get_device_motion", _address, ctypes.POINTER(CDeviceMotion))
-_update_many = _native.checked("fusion_update_many", *_many)
-_smooth = _native.checked("fusion_smooth", *_many)
+_update_many = _native.checked("fusion_update_many_with_speed", *_many)
+_smooth = _native.checked("fusion_smooth_with_speed", *_many)
 _conversions = {
     name: _native.checked(f"attitude_to_{name}", _address, _size, ctypes.c_int, _address)
     for name in ("frame", "euler_angles", "matrix")
@@ -83,15 +98,31 @@ class Fusion:
     """The live filter. It can be copied and pickled; one thread at a time may use it.
 
     The ranges are each sensor's largest reading on one axis, in m/s² and rad/s. Without them,
-    clipping is recognised from the readings.
+    clipping is recognised from the readings. `forward` is the axis along which a speed counts,
+    such as "-y", or three numbers.
     """
 
-    def __init__(self, *, accel_range: float | None = None, gyro_range: float | None = None):
-        self._allocate()
-        ranges = (
-            math.inf if given is None else float(given) for given in (accel_range, gyro_range)
-        )
+    def __init__(
+        self,
+        *,
+        accel_range: float | None = None,
+        gyro_range: float | None = None,
+        forward: Direction = "x",
+    ):
+        axis = _AXES.get(forward.lower(), forward) if isinstance(forward, str) else forward
+        if isinstance(axis, str):
+            raise InvalidError(f"forward is {forward!r}. Give x, -y and so on, or three numbers.")
+        vector = _native.reading(axis, "forward")
+        ranges = [math.inf if size is None else float(size) for size in (accel_range, gyro_range)]
+        self._buffer = ctypes.create_string_buffer(_STATE_SIZE + 64)
+        self._state = (ctypes.addressof(self._buffer) + 63) & -64
         _init(self._state, *ranges)
+        _set_forward(self._state, vector)
+        self._settings = {
+            "accel_range": ranges[0],
+            "gyro_range": ranges[1],
+            "forward": tuple(vector or ()),
+        }
 
     def update(
         self,
@@ -99,10 +130,15 @@ class Fusion:
         accel: Iterable[float] | None,
         gyro: Iterable[float] | None = None,
         mag: Iterable[float] | None = None,
+        *,
+        speed: float | None = None,
     ) -> DeviceMotion:
-        """Takes one sample, in seconds, m/s², rad/s and µT. None means no new reading."""
+        """Takes one sample, in seconds, m/s², rad/s, µT and m/s. None means no new reading."""
+        given = None if speed is None else _native.number(speed, "speed")
         readings = map(_native.reading, (accel, gyro, mag), ("accel", "gyro", "mag"))
         _update(self._state, _native.nanoseconds(time), *readings)
+        if given is not None:
+            _update_speed(self._state, given)
         return self.device_motion
 
     def update_many(
@@ -111,9 +147,11 @@ class Fusion:
         accel: ArrayLike | None,
         gyro: ArrayLike | None = None,
         mag: ArrayLike | None = None,
+        *,
+        speed: ArrayLike | None = None,
     ) -> DeviceMotions:
         """Takes the next rows of a recording, as `fuse` does."""
-        return self._run(_update_many, t, accel, gyro, mag)
+        return self._run(_update_many, t, speed, accel, gyro, mag)
 
     def smooth(
         self,
@@ -121,28 +159,30 @@ class Fusion:
         accel: ArrayLike | None,
         gyro: ArrayLike | None = None,
         mag: ArrayLike | None = None,
+        *,
+        speed: ArrayLike | None = None,
     ) -> DeviceMotions:
-        """`fuse` with `smooth=True` and this filter's ranges. The filter stays as it is."""
-        return self._run(_smooth, t, accel, gyro, mag)
+        """`fuse` with `smooth=True` and this filter's settings. The filter stays as it is."""
+        return self._run(_smooth, t, speed, accel, gyro, mag)
 
     @property
     def device_motion(self) -> DeviceMotion:
         """The estimate after the latest sample."""
         return self._read().read()
 
-    def __getstate__(self) -> tuple[str, bytes]:
-        return _native.VERSION, ctypes.string_at(self._state, _STATE_SIZE)
+    def __getstate__(self) -> dict[str, Any]:
+        content = ctypes.string_at(self._state, _STATE_SIZE)
+        return _pickles.pack(self._settings, self._read(), content)
 
-    def __setstate__(self, state: tuple[str, bytes]) -> None:
-        version, content = state
-        if version != _native.VERSION or len(content) != _STATE_SIZE:
-            raise InvalidError(f"This filter was saved by Otolith {version}. Make a new one.")
-        self._allocate()
-        ctypes.memmove(self._state, content, _STATE_SIZE)
-
-    def _allocate(self) -> None:
-        self._buffer = ctypes.create_string_buffer(_STATE_SIZE + 64)
-        self._state = (ctypes.addressof(self._buffer) + 63) & -64
+    def __setstate__(self, state: dict[str, Any] | tuple[str, bytes]) -> None:
+        settings, motion, content = _pickles.unpack(state)
+        Fusion.__init__(self, **settings)
+        ctypes.memmove(self._state, content.ljust(_STATE_SIZE), _STATE_SIZE)
+        try:
+            self._read()
+        except StateError:  # The bytes are those of another version.
+            Fusion.__init__(self, **settings)
+            _resume(self._state, motion)
 
     def _read(self) -> CDeviceMotion:
         motion = CDeviceMotion(size=ctypes.sizeof(CDeviceMotion))
@@ -150,7 +190,11 @@ class Fusion:
         return motion
 
     def _run(
-        self, function: Callable[..., Any], t: ArrayLike, *given: ArrayLike | None
+        self,
+        function: Callable[..., Any],
+        t: ArrayLike,
+        speed: ArrayLike | None,
+        *given: ArrayLike | None,
     ) -> DeviceMotions:
         import numpy as np
 
@@ -161,9 +205,11 @@ class Fusion:
         count = len(times)
         names = ("accel", "gyro", "mag")
         sensors = [_arrays.readings(given[i], name, count) for i, name in enumerate(names)]
+        speeds = _arrays.speeds(speed, count)
         _arrays.warn_of_units(seconds, sensors[0], sensors[1])
         if damaged is not None:
             sensors = [s if s is None else np.where(damaged[:, None], np.nan, s) for s in sensors]
+            speeds = speeds if speeds is None else np.where(damaged, np.nan, speeds)
 
         # One allocation, since fresh pages cost more than the filter and come in larger units so.
         space = np.empty((sum(_WIDTHS.values()) + 1) * count)
@@ -175,9 +221,29 @@ class Fusion:
         motions = _CDeviceMotions(
             ctypes.sizeof(_CDeviceMotions), **{k: v.ctypes.data for k, v in arrays.items()}
         )
-        inputs = (None if array is None else array.ctypes.data for array in (times, *sensors))
+        inputs = (a if a is None else a.ctypes.data for a in (times, *sensors, speeds))
         function(self._state, count, *inputs, motions)
+        _warn_of_faults(arrays["flags"], speeds)
         return DeviceMotions(t=seconds.copy(), **arrays)
+
+
+def _warn_of_faults(flags: NDArray[np.uint32], speeds: Array | None) -> None:
+    import numpy as np
+
+    seen = int(np.bitwise_or.reduce(flags))
+    for flag, message in _FAULTS.items():
+        if seen & flag:
+            row = np.argmax(flags & int(flag))
+            warnings.warn(f"{message}. Flags.{flag.name} is first set in row {row}.", stacklevel=4)
+    if speeds is None:
+        return
+    fits = flags[np.isfinite(speeds) & (flags & int(Flags.CONVERGING) == 0)] & int(Flags.HAS_SPEED)
+    if len(fits) >= 10 and 2 * np.count_nonzero(fits) < len(fits):
+        warnings.warn(
+            "speed does not fit the motion. It needs gyro, and a device that is fixed to the "
+            "vehicle. Give m/s, and check the axis forward.",
+            stacklevel=4,
+        )
 
 
 def fuse(
@@ -187,14 +253,20 @@ def fuse(
     mag: ArrayLike | None = None,
     *,
     smooth: bool = False,
+    speed: ArrayLike | None = None,
+    forward: Direction = "x",
 ) -> DeviceMotions:
     """Fuses a recording, without the GIL. The result has one row for each row given.
 
     `t` is N times, in seconds or as datetime64 or timedelta64. The others are N×3, in m/s², rad/s
     and µT, with NaN where a sensor has no new reading. Damaged values are passed over. With
     `smooth`, each row is estimated from the whole recording; without, only from the rows up to it.
+
+    For a device that is fixed to a vehicle, `speed` is N speeds in m/s along the axis `forward`,
+    with NaN where there is no reading.
     """
-    return Fusion()._run(_smooth if smooth else _update_many, t, accel, gyro, mag)
+    function = _smooth if smooth else _update_many
+    return Fusion(forward=forward)._run(function, t, speed, accel, gyro, mag)
 
 
 def to_frame(attitude: ArrayLike, frame: Frame) -> Array:

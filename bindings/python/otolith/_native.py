@@ -82,6 +82,13 @@ def nanoseconds(seconds: float, name: str = "time") -> int:
     return round(float(seconds) * 1e9)
 
 
+def number(value: float, name: str) -> float:
+    try:
+        return ctypes.c_double(value).value
+    except (TypeError, OverflowError) as error:
+        raise InvalidError(f"{name} must be a number, not {value!r}.") from error
+
+
 def reading(values: Iterable[float] | None, name: str) -> "ctypes.Array[ctypes.c_double] | None":
     """Three numbers as a C array, or NULL for None."""
     if values is None:

@@ -1,0 +1,78 @@
+/// How far the estimate can be trusted: what only the end of a block changes of a `DeviceMotion`.
+struct Confidence {
+    /// The serial number of the block for which this holds. A gap begins another.
+    private(set) var block: UInt32?
+    /// In degrees.
+    private(set) var tiltError: Scalar = 180
+    var flags = DeviceMotion.Flags.converging
+    /// The mean square of the angle between the force and gravity, in rad², as the force shows it.
+    private var unrest: Scalar = 0
+    /// Without a gyroscope, the last block's mean reading.
+    private var lastForce: Vector3?
+
+    init() {}
+
+    init(of motion: DeviceMotion, block: UInt32) {
+        (self.block, tiltError) = (block, motion.tiltError)
+        flags = motion.flags.intersection([.converging, .atRest, .fieldDisturbed])
+    }
+
+    @inline(always) mutating func update(
+        _ ended: Block, filter: inout TiltFilter, integrator: Integrator
+    ) {
+        typealias K = Tuning.Claim
+        var variance = K.first.squared
+        flags = .converging
+        if ended.kind != .unaided {
+            variance = aidedVariance(ended, filter: &filter)
+            let isWide = variance > K.converged.squared && filter.age < K.longestConvergence
+            if filter.age > K.shortestConvergence && !isWide { flags = [] }
+            if filter.speed.fits { flags.insert(.hasSpeed) }
+            lastForce = nil
+        } else if integrator.kind == .unaided, let accel = ended.accel {
+            variance = unaidedVariance(accel, isClipped: ended.unseenVelocity > 0)
+            flags = []
+        }
+        let isPushed =
+            ended.kind == .next && ended.force.horizontalSquared > Tuning.Rest.push.squared
+        if filter.stillness.restTime > Tuning.Rest.duration && !isPushed { flags.insert(.atRest) }
+        if integrator.health.isGyroStuck || integrator.health.isAccelStuck { flags.insert(.stuck) }
+        if integrator.health.isBiasTooLarge { flags.insert(.biasTooLarge) }
+        (block, tiltError) = (integrator.serial, min(degrees(variance.squareRoot()), 180))
+    }
+
+    /// In rad².
+    @inline(always) private mutating func aidedVariance(_ block: Block, filter: inout TiltFilter)
+        -> Scalar
+    {
+        typealias K = Tuning.Claim
+        let modelled = K.share.squared * filter.tiltVariance.positivePart
+        let disputed = (K.disputed / standardGravity).squared * filter.noise.lasting.horizontalSquared
+        let slipped =
+            K.corrections.squared * filter.noise.correctionPower * (1 - filter.stillness.calm)
+        let variance = modelled + disputed + slipped + filter.check.evidence
+        guard filter.age < K.longestConvergence, let accel = block.accel else { return variance }
+
+        // The filter starts wide, in case of a manoeuvre. That would lengthen the force, or vary.
+        let lengthening = (block.force.length - standardGravity - K.scaleTolerance).positivePart
+        let sway = block.force.horizontalSquared + accel.variance * K.vibrationShare.squared
+        unrest.approach(
+            (2 * lengthening + K.unseen.squared * sway / standardGravity) / standardGravity,
+            by: block.duration / (filter.age + block.duration))
+        return min(variance, unrest + K.least.squared)
+    }
+
+    /// In rad². Any acceleration slower than a few hertz shows as tilt.
+    private mutating func unaidedVariance(_ accel: Moments, isClipped: Bool) -> Scalar {
+        typealias K = Tuning.Claim
+        let change = (accel.mean - (lastForce ?? accel.mean)).squared
+        let misfit = (abs(accel.mean.length - standardGravity) - K.scaleTolerance).positivePart
+        let square =
+            change + (isClipped ? 0 : misfit.squared) + accel.variance * K.vibrationShare.squared
+        let present = square / standardGravity.squared
+        let isDecisive = present > unrest || square < Tuning.Rest.forceChange.squared
+        unrest.approach(present, by: isDecisive || lastForce == nil ? 1 : K.release)
+        lastForce = accel.mean
+        return K.least.squared + unrest
+    }
+}

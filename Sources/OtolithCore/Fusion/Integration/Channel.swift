@@ -1,0 +1,90 @@
+/// One sensor's clock and range. Each sensor has its own, so they need not share timestamps.
+struct Channel {
+    /// The latest usable reading, and its time.
+    var reading = Lanes()
+    private(set) var time: Int64 = 0
+    /// The usual seconds between readings; 0 until two have come in a row.
+    private(set) var period: Scalar = 0
+    /// A reading needs no closer look if its interval and its squared length are below these.
+    private var usualInterval: UInt64 = 0
+    private var usualSquare: Scalar
+    private var hasSpoken = false
+
+    /// The squared lengths of usable readings.
+    private let squares: (least: Scalar, beyond: Scalar)
+    let range: Scalar?
+    private let smallestRange: Scalar
+    private var peak: Scalar = 0
+    private var visitsToPeak = 0
+
+    init(range: Scalar?, limits: Tuning.Limits) {
+        self.range = range.flatMap { $0 > 0 && $0 < limits.most ? $0 : nil }
+        smallestRange = limits.smallestRange
+        squares = (limits.least.squared, limits.most.squared)
+        usualSquare = ((self.range ?? smallestRange) * Tuning.Input.clipping).squared
+    }
+
+    @inline(__always) func isHeard(at now: Int64) -> Bool {
+        let patience = Tuning.Input.patience
+        return hasSpoken && UInt64(bitPattern: now &- time &+ patience) <= UInt64(2 * patience)
+    }
+
+    /// The seconds since the last reading, if there is nothing unusual about this one.
+    @inline(__always) mutating func usualStep(to now: Int64, reading: Lanes) -> Scalar? {
+        let (interval, square) = (now &- time, reading.squared)
+        guard _fastPath(UInt64(bitPattern: interval) < usualInterval),
+            _fastPath(square < usualSquare), _fastPath(square >= squares.least)
+        else { return nil }
+        time = now
+        return Self.seconds(interval)
+    }
+
+    /// The seconds since the last reading; nil after a gap or a jump of the clock. A reading that
+    /// is only a little out of order takes no time.
+    mutating func step(to now: Int64) -> Scalar? {
+        guard isHeard(at: now) else {
+            (time, hasSpoken) = (now, true)
+            learn(period: 0)
+            return nil
+        }
+        let interval = max(now &- time, 0)
+        time &+= interval
+        if period == 0 { learn(period: Self.seconds(interval)) }
+        return Self.seconds(interval)
+    }
+
+    @inline(__always) mutating func learn(period: Scalar) {
+        self.period = period
+        let (interval, patience) = (period * (Tuning.Input.lateness * 1e9), Tuning.Input.patience)
+        usualInterval =
+            interval >= 0 && interval < Scalar(patience)
+            ? UInt64(UInt32(interval)) : UInt64(patience)
+    }
+
+    /// Gives every reading a closer look, until the period is learnt again.
+    mutating func distrust() { usualInterval = 0 }
+
+    func isUsable(_ reading: Lanes) -> Bool {
+        reading.squared >= squares.least && reading.squared < squares.beyond
+    }
+
+    /// With no range given, a sensor clips if it keeps reading exactly its highest value so far,
+    /// and that value is a customary range.
+    mutating func isClipped(_ reading: Lanes) -> Bool {
+        typealias K = Tuning.Input
+        let size = reading.vector.peak
+        if let range { return size >= range * K.clipping }
+        let ratio = size / (smallestRange * K.clipping)
+        let (below, above) = (peak * (1 - K.samePeak), peak * (1 + K.samePeak))
+        guard ratio >= 1, ratio.significand < K.overrange, size > below else { return false }
+        if size > above { (peak, visitsToPeak) = (size, 0) }
+        if size == peak { visitsToPeak = min(visitsToPeak + 1, K.visitsToPeak) }
+        usualSquare = (peak * (1 - K.samePeak)).squared
+        return visitsToPeak == K.visitsToPeak
+    }
+
+    /// An interval within the patience fits 32 bits, which a small processor converts at once.
+    @inline(__always) private static func seconds(_ interval: Int64) -> Scalar {
+        Scalar(Int32(truncatingIfNeeded: interval)) * 1e-9
+    }
+}

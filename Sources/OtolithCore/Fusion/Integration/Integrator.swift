@@ -1,0 +1,241 @@
+/// Samples in, blocks out: the clocks, the checks on each reading, and the integration.
+///
+/// Where a block ends depends on the samples alone, so the smoother can run this again with a
+/// better calibration and get the same blocks.
+struct Integrator {
+    var strapdown = Strapdown()
+    private(set) var gyroscope: Channel
+    private(set) var accelerometer: Channel
+    private(set) var magnetometer = Channel(range: nil, limits: Tuning.magnetometer)
+    private(set) var time: Int64 = 0
+    private(set) var clipTime: Int64?
+    /// That of the block in progress.
+    private(set) var kind = Block.Kind.unaided
+    /// Counts the blocks that have begun, those that a gap cut short included.
+    private(set) var serial: UInt32 = 0
+    /// Whether there has been a usable reading of the accelerometer.
+    private(set) var hasPose = false
+    private(set) var health = Health()
+    /// Whether a first block keeps turning its mean force upright. The smoother knows better.
+    var aligns = true
+    private var spike = SpikeCheck()
+    /// The squared force beyond which a reading is a shock or damage. Neither is sampled well enough
+    /// to integrate, so the excess counts as process noise.
+    private var shock = (Tuning.Spike.shock * standardGravity).squared
+    private(set) var follower = Follower()
+    /// The accelerometer's seconds after which a block ends without the gyroscope.
+    private var longestBlock = Tuning.blockLength
+    /// The seconds that the latest reading of the field stood for, until they are taken.
+    var fieldStep: Scalar?
+
+    init(accelRange: Scalar?, gyroRange: Scalar?) {
+        accelerometer = Channel(range: accelRange, limits: Tuning.accelerometer)
+        gyroscope = Channel(range: gyroRange, limits: Tuning.gyroscope)
+    }
+
+    @inline(__always) var hasGyro: Bool { gyroscope.isHeard(at: time) && health.trustsGyro }
+    @inline(__always) var hasAccel: Bool { accelerometer.isHeard(at: time) && !health.isAccelStuck }
+
+    /// The work for each sample. Returns whether the block is complete.
+    @inline(always) mutating func take(
+        time: Int64, accel: UnsafePointer<Scalar>?, gyro: UnsafePointer<Scalar>?,
+        mag: UnsafePointer<Scalar>?
+    ) -> Bool {
+        self.time = time
+        strapdown.settle()
+        if strapdown.strideSeconds >= Tuning.strideLength { strapdown.endStride() }
+        if let reading = gyro.map({ Lanes(Vector3(at: $0)) }) {
+            if (reading - strapdown.sums.gyro.origin).squared < spike.leap,
+                let step = gyroscope.usualStep(to: time, reading: reading)
+            {
+                gyroscope.reading = reading
+                strapdown.turn(reading, step: step, lost: nil)
+            } else {
+                examine(gyro: reading)
+            }
+        }
+        if let reading = accel.map({ Lanes(Vector3(at: $0)) }) {
+            if reading.squared < shock,
+                let step = accelerometer.usualStep(to: time, reading: reading)
+            {
+                accelerometer.reading = reading
+                take(accel: reading, step: step)
+            } else {
+                examine(accel: reading)
+            }
+        }
+        if let reading = mag.map({ Lanes(Vector3(at: $0)) }) {
+            if let step = magnetometer.usualStep(to: time, reading: reading) {
+                take(mag: reading, step: step)
+            } else {
+                examine(mag: reading)
+            }
+        }
+        return strapdown.sums.gyro.seconds >= Tuning.blockLength
+            || strapdown.sums.accel.seconds >= longestBlock
+    }
+
+    /// Takes the speed at the latest sample, in m/s along a unit vector.
+    mutating func take(speed: Scalar, along forward: Vector3) {
+        if abs(speed) < Tuning.Speed.most { strapdown.add(velocity: Lanes(forward * speed)) }
+    }
+
+    /// Sums up the complete block, and begins the next.
+    @inline(always) mutating func endBlock() -> Block {
+        let (rate, force) = (strapdown.sums.gyro.moments, strapdown.sums.accel.moments)
+        learn(force: force)
+        health.update(
+            strapdown.sums, rate, force, latest: (gyroscope.reading, accelerometer.reading))
+
+        var block = Block()
+        let isAided = kind != .unaided && hasGyro && rate != nil
+        block.kind = isAided ? kind : .unaided
+        block.duration = isAided ? strapdown.sums.gyro.seconds : strapdown.sums.accel.seconds
+        (block.gyro, block.accel) = (rate ?? Moments(), health.isAccelStuck ? nil : force)
+        strapdown.describe(&block)
+        if isAided && block.unseenTurn < Tuning.Input.lostTurn && (kind == .next || force != nil) {
+            begin(.next)
+        } else if kind != .unaided || hasGyro {
+            block.kind = .unaided
+            restart()
+            if kind == .unaided && hasPose { align(step: 0) }
+        } else {
+            begin(.unaided)
+        }
+        if !health.trustsGyro { gyroscope.distrust() }
+        return block
+    }
+
+    /// Carries on from another filter's estimate.
+    mutating func resume(from motion: DeviceMotion) {
+        time = motion.time
+        var errors = GyroErrors()
+        errors.bias = motion.gyroBias
+        strapdown.calibrate(errors)
+        hasPose = motion.gravity != .zero
+        if motion.flags.contains(.hasGyro) {
+            _ = gyroscope.step(to: time)
+            gyroscope.reading = Lanes(motion.rotationRate + motion.gyroBias)
+            strapdown.hold(gyroscope.reading)
+        }
+        if motion.flags.contains(.hasAccel) {
+            _ = accelerometer.step(to: time)
+            accelerometer.reading =
+                Lanes(motion.gravity + motion.userAcceleration) * -standardGravity
+        }
+        if motion.flags.contains(.hasMag) { _ = magnetometer.step(to: time) }
+        if motion.flags.contains(.clipped) { clipTime = time }
+        begin(hasGyro && hasPose ? .next : .unaided)
+        strapdown.correct(by: motion.attitude * strapdown.attitude.inverse)
+    }
+
+    @inline(always) private mutating func learn(force: Moments?) {
+        let (gyro, accel) = (strapdown.sums.gyro, strapdown.sums.accel)
+        if gyro.seconds > 0 {
+            gyroscope.learn(period: gyro.period)
+            spike.expect(readingsLike: gyro, period: gyroscope.period)
+            if spike.isWithholding { gyroscope.distrust() }
+        }
+        if let force {
+            accelerometer.learn(period: accel.period)
+            let square = max(force.mean.squared + force.variance, standardGravity.squared)
+            shock = Tuning.Spike.shock.squared * square
+        }
+        if strapdown.sums.fieldCount > 0 { magnetometer.learn(period: Tuning.blockLength) }
+    }
+
+    @inline(always) private mutating func begin(_ new: Block.Kind) {
+        kind = new
+        serial &+= 1
+        longestBlock = Tuning.blockLength + (new == .unaided ? 0 : seconds(Tuning.Input.patience))
+        strapdown.beginBlock(gyro: gyroscope.reading, accel: accelerometer.reading)
+    }
+
+    /// Finds the vertical anew. What is known of the sensors stays.
+    @inline(never) private mutating func restart() {
+        (follower, spike) = (Follower(), SpikeCheck())
+        begin(hasGyro ? .first : .unaided)
+    }
+
+    @inline(always) private mutating func take(accel reading: Lanes, step: Scalar) {
+        strapdown.push(reading, step: step)
+        if _slowPath(kind != .next) { align(step: step) }
+    }
+
+    @inline(always) private mutating func take(mag reading: Lanes, step: Scalar) {
+        strapdown.add(field: reading)
+        if _slowPath(kind != .next) { (magnetometer.reading, fieldStep) = (reading, step) }
+    }
+
+    /// Takes the vertical straight from the accelerometer.
+    @inline(never) private mutating func align(step: Scalar) {
+        hasPose = true
+        guard kind == .unaided || aligns, !health.isAccelStuck else { return }
+        strapdown.settle()
+        var force = strapdown.sums.velocity.vector
+        let reading = accelerometer.reading.vector
+        if kind == .unaided {
+            force = strapdown.attitude.rotate(follower.update(reading, step: step))
+        } else if strapdown.sums.accel.seconds == 0 {
+            force = strapdown.attitude.rotate(reading)
+        }
+        strapdown.raise(force)
+    }
+}
+
+/// Readings that are early, late, large or damaged.
+extension Integrator {
+    @inline(never) private mutating func examine(gyro new: Lanes) {
+        guard gyroscope.isUsable(new) else { return }
+        let last = gyroscope.reading
+        guard let step = gyroscope.step(to: time) else {
+            gyroscope.reading = new
+            strapdown.hold(new)
+            return restart()
+        }
+        guard health.trustsGyro else {
+            gyroscope.reading = new
+            gyroscope.distrust()
+            strapdown.hold(new)
+            health.note(gyroChange: new - last)
+            return health.trustsGyro ? restart() : strapdown.sums.gyro.add(new, step: step)
+        }
+        if spike.isWithholding { gyroscope.learn(period: gyroscope.period) }
+        if let owed = spike.release(next: new - last, accel: accelerometer.reading) {
+            strapdown.turn(by: owed)
+        }
+        let isClipped = gyroscope.isClipped(new)
+        let isWithheld = spike.withholds(new - last, step: step, accel: accelerometer.reading)
+        if isWithheld { gyroscope.distrust() } else { gyroscope.reading = new }
+        let lost = step > Tuning.Input.lateness * gyroscope.period ? step - gyroscope.period : 0
+        // The misses of neighbouring samples have the same sign, so they add before squaring.
+        strapdown.sums.unseenTurn +=
+            Tuning.Input.curvature * (gyroscope.reading - last).vector.length * lost
+        if isClipped {
+            clipTime = time
+            if !isWithheld {
+                strapdown.sums.unseenTurn += Tuning.Input.shortfall * new.vector.length * step
+            }
+        }
+        strapdown.turn(gyroscope.reading, step: step, lost: lost)
+    }
+
+    @inline(never) private mutating func examine(accel reading: Lanes) {
+        guard accelerometer.isUsable(reading) else { return }
+        let step = accelerometer.step(to: time)
+        accelerometer.reading = reading
+        if step == nil && !(kind == .next && hasGyro) { restart() }
+        if accelerometer.isClipped(reading) {
+            clipTime = time
+            strapdown.sums.unseenVelocity += Tuning.Input.clippedAccel * (step ?? 0)
+        }
+        let share = min((shock / reading.squared).squareRoot(), 1)
+        strapdown.sums.unseenVelocity += (1 - share) * reading.vector.length * (step ?? 0)
+        take(accel: reading * share, step: step ?? 0)
+    }
+
+    @inline(never) private mutating func examine(mag reading: Lanes) {
+        guard magnetometer.isUsable(reading) else { return }
+        take(mag: reading, step: magnetometer.step(to: time) ?? 0)
+    }
+}

@@ -1,0 +1,37 @@
+/// Keeps a single wild reading of the gyroscope out of the attitude.
+///
+/// A reading that leaps far beyond the recent ones is withheld for one sample. It counts after all
+/// if the next one does not leap back, or if the accelerometer saw the turn.
+struct SpikeCheck {
+    /// The squared distance between readings, in (rad/s)², from which the second has leapt.
+    private(set) var leap = Scalar.infinity
+    private var withheld: (excess: Lanes, step: Scalar, accel: Lanes)?
+
+    @inline(always) mutating func expect(readingsLike tally: Tally, period: Scalar) {
+        typealias K = Tuning.Spike
+        leap = K.contrast.squared * tally.meanSquare + (K.leastTurn / period).squared
+    }
+
+    /// `excess` is the reading less the one before, and `accel` the latest force.
+    mutating func withholds(_ excess: Lanes, step: Scalar, accel: Lanes) -> Bool {
+        guard excess.squared > leap else { return false }
+        withheld = (excess, step, accel)
+        return true
+    }
+
+    /// Given the same of the next sample, returns the turn in rad that is owed to the attitude.
+    mutating func release(next: Lanes, accel: Lanes) -> Lanes? {
+        guard let (excess, step, before) = withheld else { return nil }
+        withheld = nil
+        let turn = excess * step
+        let expected = Lanes.rotation(by: turn * -1).rotate(before)
+        let share = Tuning.Spike.nearness.squared
+        let wasSeen = (accel - expected).squared < share * (accel - before).squared
+        guard wasSeen || next.squared > share * excess.squared else { return nil }
+        // The movement is real, so the rest of the block is taken as it comes.
+        leap = .infinity
+        return turn
+    }
+
+    @inline(__always) var isWithholding: Bool { withheld != nil }
+}

@@ -1,0 +1,187 @@
+/// Integrates usable readings: the rate into the attitude, and the force into a velocity.
+struct Strapdown {
+    /// The sums of the block in progress. Vectors are in level axes.
+    struct Sums {
+        var gyro: Tally
+        var accel: Tally
+        /// The integral of the force, and the integral of that.
+        var velocity = Lanes()
+        var travel = Lanes()
+        /// The latest reading times its step, in device axes, until it is in `velocity`.
+        var pending = Lanes()
+        var turn = Lanes()
+        var field = Lanes()
+        /// Each reading of the speed as a velocity, less `velocity` at its time.
+        var speed = Lanes()
+        /// The integral of the attitude's matrix.
+        var axes = (x: Lanes(), y: Lanes(), z: Lanes())
+        /// The integrals of the rate in device axes, weighted by each number in the first two rows
+        /// of that matrix.
+        var byScale = (x: (Lanes(), Lanes(), Lanes()), y: (Lanes(), Lanes(), Lanes()))
+        /// The derivative of `velocity` with respect to the accelerometer's lead.
+        var byLead = Lanes()
+        /// The tallies at the start of the present stride.
+        var stride = (gyro: Lanes(), accel: Lanes(), seconds: Scalar(0))
+        var pendingStep: Scalar = 0
+        var fieldCount: Scalar = 0
+        var speedCount: Scalar = 0
+        var unseenTurn: Scalar = 0
+        var unseenVelocity: Scalar = 0
+    }
+
+    /// From device axes to level axes.
+    private var rotation = Lanes(Quaternion.identity)
+    private var strideStart = Lanes(Quaternion.identity)
+    /// The latest calibrated rate, which is `gain * reading - offset`.
+    private var rate = Lanes()
+    private var gain = Columns()
+    private var offset = Lanes()
+    /// The turn that comes of the axis moving between two readings. It is added one sample late,
+    /// so that nothing waits for it.
+    private var coning = Lanes()
+    private var latestSpeed = Lanes()
+    var sums = Sums(gyro: Tally(origin: Lanes()), accel: Tally(origin: Lanes()))
+    /// From the last block's middle to its end, with that block's Jacobian.
+    private var tail = (velocity: Lanes(), seconds: Scalar(0), x: AccelErrors(), y: AccelErrors())
+    private(set) var calibration = GyroErrors()
+
+    @inline(__always) var attitude: Quaternion { rotation.quaternion }
+
+    @inline(__always) mutating func calibrate(_ errors: GyroErrors) {
+        (calibration, gain) = (errors, Columns(complementOf: errors.scale))
+        offset = gain * Lanes(errors.bias)
+    }
+
+    /// A reading stands for the `step` before it. Over the seconds of that for which samples were
+    /// `lost`, the rate is taken to have changed evenly.
+    @inline(always) mutating func turn(_ reading: Lanes, step: Scalar, lost: Scalar?) {
+        let previous = rate
+        hold(reading)
+        var angle = rate * step + coning
+        if let lost { angle -= (rate - previous) * (lost * 0.5) }
+        rotation = rotation.composed(with: .rotation(by: angle))
+        coning = (previous * (step * step * (1 / 12))).cross(rate)
+        sums.gyro.add(reading, step: step)
+    }
+
+    /// Turns about `angle` in device axes, outside the sums.
+    mutating func turn(by angle: Lanes) { rotation = rotation.composed(with: .rotation(by: angle)) }
+
+    /// Takes a reading that stands for no time.
+    @inline(always) mutating func hold(_ reading: Lanes) {
+        rate = (gain.x * reading.x + gain.y * reading.y) + (gain.z * reading.z - offset)
+    }
+
+    @inline(always) mutating func push(_ reading: Lanes, step: Scalar) {
+        (sums.pending, sums.pendingStep) = (reading * step, step)
+        sums.accel.add(reading, step: step)
+    }
+
+    /// Turns the last push into level axes. This waits for the next sample, whose own work it can
+    /// then overlap, since neither has to wait for the other's result.
+    @inline(always) mutating func settle() {
+        sums.velocity += rotation.rotate(sums.pending)
+        sums.travel += sums.velocity * sums.pendingStep
+        (sums.pending, sums.pendingStep) = (Lanes(), 0)
+    }
+
+    @inline(always) mutating func add(field reading: Lanes) {
+        sums.field += rotation.rotate(reading)
+        sums.fieldCount += 1
+    }
+
+    /// `velocity` is in device axes.
+    mutating func add(velocity: Lanes) {
+        settle()
+        latestSpeed = rotation.rotate(velocity)
+        sums.speed += latestSpeed - sums.velocity
+        sums.speedCount += 1
+    }
+
+    @inline(__always) var strideSeconds: Scalar { sums.gyro.seconds - sums.stride.seconds }
+
+    /// Adds the samples since the last stride to the Jacobians, which need no finer attitude.
+    @inline(always) mutating func endStride() {
+        let seconds = strideSeconds
+        guard seconds > 0 else { return }
+        let angle = sums.gyro.integral - sums.stride.gyro - Lanes(calibration.bias) * seconds
+        let push = sums.accel.integral - sums.stride.accel
+        let axes = Columns(rotation: (strideStart + rotation).normalized)
+        sums.axes.x += axes.x * seconds
+        sums.axes.y += axes.y * seconds
+        sums.axes.z += axes.z * seconds
+        sums.byScale.x.0 += angle * axes.x.x
+        sums.byScale.x.1 += angle * axes.y.x
+        sums.byScale.x.2 += angle * axes.z.x
+        sums.byScale.y.0 += angle * axes.x.y
+        sums.byScale.y.1 += angle * axes.y.y
+        sums.byScale.y.2 += angle * axes.z.y
+        sums.turn += axes * angle
+        sums.byLead += axes * push.cross(angle * (1 / seconds))
+        sums.stride = (sums.gyro.integral, sums.accel.integral, sums.gyro.seconds)
+        strideStart = rotation
+    }
+
+    /// Fills in what `block` takes from the sums.
+    @inline(always) mutating func describe(_ block: inout Block) {
+        settle()
+        endStride()
+        @inline(always) func jacobian(_ axis: Vector3, _ byScale: (Lanes, Lanes, Lanes))
+            -> GyroErrors
+        {
+            var jacobian = GyroErrors()
+            jacobian.bias = -axis
+            jacobian.scale = Matrix3(rows: -byScale.0.vector, -byScale.1.vector, -byScale.2.vector)
+            return jacobian
+        }
+        let axes = sums.axes
+        block.tiltJacobian = (
+            jacobian(Vector3(axes.x.x, axes.y.x, axes.z.x), sums.byScale.x),
+            jacobian(Vector3(axes.x.y, axes.y.y, axes.z.y), sums.byScale.y)
+        )
+        block.turn = sums.turn.vector
+        (block.unseenTurn, block.unseenVelocity) = (sums.unseenTurn, sums.unseenVelocity)
+        if sums.fieldCount > 0 { block.field = (sums.field * (1 / sums.fieldCount)).vector }
+        guard block.accel != nil else {
+            tail = (Lanes(), 0, AccelErrors(), AccelErrors())
+            return
+        }
+        let seconds = sums.accel.seconds
+        let (head, headSeconds) = (sums.travel * (1 / seconds), (seconds + sums.accel.period) / 2)
+        block.force = (sums.velocity * (1 / seconds)).vector
+        if sums.speedCount > 0 {
+            let mean = sums.speed * (1 / sums.speedCount) + head
+            block.speed = Block.Speed(latest: latestSpeed.vector, mean: mean.vector)
+        }
+        // A bias enters the velocity through the same axes as it enters the tilt.
+        var (x, y) = (AccelErrors(), AccelErrors())
+        (x.bias, x.lead) = (block.tiltJacobian.x.bias, sums.byLead.x)
+        (y.bias, y.lead) = (block.tiltJacobian.y.bias, sums.byLead.y)
+        block.velocityChange = (head + tail.velocity).vector
+        block.interval = headSeconds + tail.seconds
+        block.velocityJacobian = (x.mean(with: tail.x), y.mean(with: tail.y))
+        tail = (sums.velocity - head, seconds - headSeconds, x, y)
+    }
+
+    /// The readings are the latest ones.
+    @inline(always) mutating func beginBlock(gyro: Lanes, accel: Lanes) {
+        sums = Sums(gyro: Tally(origin: gyro), accel: Tally(origin: accel))
+        strideStart = rotation
+    }
+
+    /// Turns the level axes by `correction` between two blocks.
+    @inline(always) mutating func correct(by correction: Quaternion) {
+        rotation = Lanes(correction).composed(with: rotation).normalized
+        strideStart = rotation
+        tail.velocity = Lanes(correction).rotate(tail.velocity)
+    }
+
+    /// Turns the level axes within a block, so that `force` points up.
+    mutating func raise(_ force: Vector3) {
+        let correction = Lanes(Quaternion(raising: force))
+        rotation = correction.composed(with: rotation).normalized
+        strideStart = correction.composed(with: strideStart)
+        sums.velocity = correction.rotate(sums.velocity)
+        sums.travel = correction.rotate(sums.travel)
+    }
+}

@@ -1,0 +1,57 @@
+/// The measurement that the device does not keep turning, so that the mean reading is the bias.
+///
+/// Its noise follows the scatter of the readings, so it is sharp at rest and vague in motion. Each
+/// block measures one level axis, in turn.
+struct MeanRate {
+    /// In rad/s and device axes.
+    private(set) var mean = Vector3.zero
+    /// The variances of the blocks about `mean`.
+    private var scatter = (vertical: Scalar(0), horizontal: Scalar(0))
+    private var phase: UInt8 = 0
+
+    @inline(__always) init(mean: Vector3 = .zero) { self.mean = mean }
+
+    @inline(always) mutating func update(_ block: Block, up: Vector3, age: Scalar) {
+        let (t, memory) = (block.duration, Tuning.MeanRate.memory)
+        let deviation = block.gyro.mean - mean
+        mean.approach(block.gyro.mean, by: t / min(age + t, memory))
+        guard age > 0 else { return }
+        let (vertical, share) = (deviation.dot(up).squared, t / min(age, memory))
+        scatter.vertical.approach(vertical, by: share)
+        scatter.horizontal.approach((deviation.squared - vertical).positivePart, by: share)
+        phase = phase == 2 ? 0 : phase &+ 1
+    }
+
+    /// `axes` has the level axes as its rows. Nil if the measurement is too vague to be worth its cost.
+    @inline(always) func measurement(
+        axes: Matrix3, calm: Scalar, headway: Scalar, kalman: inout Kalman
+    )
+        -> Measurement?
+    {
+        typealias K = Tuning.MeanRate
+        let innovation = mean - kalman.state[triple: State.gyroBias]
+        let vertical = innovation.dot(axes.z).squared
+        let axis = phase == 1 ? axes.z : phase == 2 ? axes.x : axes.y
+        let known = kalman.biasVariance(along: axis)
+        var variance = K.floor.squared
+        if phase == 1 {
+            // A steady turn about the vertical shows in nothing but its size.
+            let expected = K.gate.squared * (known + variance + scatter.vertical)
+            variance +=
+                K.byVerticalScatter.squared * scatter.vertical
+                + K.byOutlier.squared * (vertical - expected).positivePart
+                + Tuning.Speed.bend.squared * headway
+            if mean.peak > Tuning.Bias.most { return nil }
+        } else {
+            // In calm the accelerometer tells a slow tilt from a bias, and this must not overrule it.
+            let tilting = mean.squared - mean.dot(axes.z).squared
+            variance +=
+                K.byScatter.squared * scatter.horizontal
+                + K.byInnovation.squared * (innovation.squared - vertical).positivePart
+                + K.byTilting.squared * calm * tilting.positivePart
+        }
+        guard known > K.leastGain * variance else { return nil }
+        return Measurement(
+            first: State.gyroBias, weights: axis, value: mean.dot(axis), variance: variance)
+    }
+}

@@ -1,0 +1,81 @@
+/// Where each state lies in a `StateVector`. Pairs are x then y, in level axes.
+enum State {
+    /// The rotation that takes the estimated level axes to the true ones, in rad.
+    @inline(__always) static var tilt: Int { 0 }
+    /// The velocity less `cruise`, in m/s.
+    @inline(__always) static var stray: Int { 2 }
+    /// The velocity that lasts, and turns with the device, in m/s.
+    @inline(__always) static var cruise: Int { 4 }
+    /// The integral of `stray`, in m. Only the smoother has it.
+    @inline(__always) static var position: Int { 6 }
+    /// Three states, as in `GyroErrors`. From here on the states are the sensors' errors.
+    @inline(__always) static var gyroBias: Int { 8 }
+    /// Nine states, by rows.
+    @inline(__always) static var gyroScale: Int { 11 }
+    /// Three states, as in `AccelErrors`.
+    @inline(__always) static var accelBias: Int { 20 }
+    @inline(__always) static var accelLead: Int { 23 }
+    @inline(__always) static var count: Int { 24 }
+}
+
+/// A number for each state.
+struct StateVector: Linear {
+    private var lanes = (Lanes(), Lanes(), Lanes(), Lanes(), Lanes(), Lanes())
+
+    @inline(__always) init() {}
+
+    @inline(__always) subscript(index: Int) -> Scalar {
+        get { withUnsafePointer(to: lanes) { UnsafeRawPointer($0).scalars[index] } }
+        set {
+            withUnsafeMutablePointer(to: &lanes) { UnsafeRawPointer($0).scalars[index] = newValue }
+        }
+    }
+
+    /// Two states as a horizontal vector.
+    @inline(__always) subscript(pair first: Int) -> Vector3 {
+        get { Vector3(self[first], self[first &+ 1], 0) }
+        set { (self[first], self[first &+ 1]) = (newValue.x, newValue.y) }
+    }
+
+    @inline(__always) subscript(triple first: Int) -> Vector3 {
+        get { Vector3(self[first], self[first &+ 1], self[first &+ 2]) }
+        set { (self[pair: first], self[first &+ 2]) = (newValue, newValue.z) }
+    }
+
+    @inline(__always) var gyro: GyroErrors {
+        get { unsafeBitCast((lanes.2, lanes.3, lanes.4), to: GyroErrors.self) }
+        set { (lanes.2, lanes.3, lanes.4) = newValue.lanes }
+    }
+
+    @inline(__always) var accel: AccelErrors {
+        get { unsafeBitCast(lanes.5, to: AccelErrors.self) }
+        set { lanes.5 = newValue.lanes }
+    }
+
+    @inline(__always) mutating func add(_ other: StateVector, times factor: Scalar) {
+        self = self + other * factor
+    }
+
+    @inline(__always) static func + (a: Self, b: Self) -> Self { a.combined(with: b, by: +) }
+
+    @inline(__always) static func - (a: Self, b: Self) -> Self { a.combined(with: b, by: -) }
+
+    @inline(__always) static func * (a: Self, factor: Scalar) -> Self {
+        a.combined(with: a) { lanes, _ in lanes * factor }
+    }
+
+    @inline(always) private func combined(with other: Self, by f: (Lanes, Lanes) -> Lanes) -> Self {
+        var result = self
+        let (a, b) = (lanes, other.lanes)
+        result.lanes = (
+            f(a.0, b.0), f(a.1, b.1), f(a.2, b.2), f(a.3, b.3), f(a.4, b.4), f(a.5, b.5)
+        )
+        return result
+    }
+}
+
+extension UnsafeRawPointer {
+    @inline(__always) var scalars: UnsafeMutablePointer<Scalar> {
+        UnsafeMutableRawPointer(mutating: self).assumingMemoryBound(to: Scalar.self)
+    }
+}

@@ -1,0 +1,195 @@
+/// The Kalman filter that corrects the tilt and calibrates the sensors, one block at a time.
+/// docs/filter.md derives it.
+struct TiltFilter {
+    /// What a step found, beyond what stays in the filter.
+    struct Outcome {
+        /// The rotation that corrects the attitude, in level axes.
+        var correction = Quaternion.identity
+        /// If the tilt was found anew, the seconds for which it had been wrong.
+        var lostFor: Scalar?
+        /// The variance that the gyroscope's bias gained at a stroke, in (rad/s)².
+        var biasDoubt: Scalar = 0
+        var meanRate: Measurement?
+        var speedVariance: Scalar?
+    }
+
+    private(set) var kalman = Kalman(prior: Tuning.prior)
+    private(set) var noise = MotionNoise()
+    private(set) var stillness = Stillness()
+    private(set) var check = GravityCheck()
+    private(set) var speed = SpeedAid()
+    private(set) var meanRate = MeanRate()
+    /// Seconds since the first block ended.
+    private(set) var age: Scalar = 0
+    /// Seconds since the sensors' errors last aged.
+    private var unaged: Scalar = 0
+
+    @inline(__always) var calibration: GyroErrors { kalman.state.gyro }
+    @inline(__always) var tiltVariance: Scalar {
+        mutating get { kalman.variance(pair: State.tilt) }
+    }
+
+    /// Starts from a vertical that is known to `tiltError` rad. What is known of the sensors stays.
+    @inline(never) mutating func restart(tiltError: Scalar, force: Scalar, isQuiet: Bool) {
+        kalman.reset(pair: State.tilt, deviation: tiltError)
+        kalman.reset(pair: State.stray, deviation: Tuning.Start.stray)
+        kalman.reset(pair: State.cruise, deviation: 0)
+        check.restart(force: force, isQuiet: isQuiet)
+        (noise, speed, age) = (MotionNoise(), SpeedAid(), 0)
+    }
+
+    /// Takes over the bias that another filter had learnt to `deviation` rad/s.
+    mutating func adopt(bias: Vector3, deviation: Scalar) {
+        (kalman.state[triple: State.gyroBias], meanRate) = (bias, MeanRate(mean: bias))
+        for index in State.gyroBias..<State.gyroScale {
+            kalman[index, index] = min(deviation, Tuning.Prior.gyroBias).squared
+        }
+    }
+
+    /// Follows a block that has no gyroscope, or is the first to have one.
+    @inline(never) mutating func prepare(_ block: Block, up: Vector3) {
+        let isFirst = block.kind == .first
+        let headway = speed.headway(in: block)
+        stillness.update(block, bias: calibration.bias, headway: headway, age: isFirst ? 0 : block.duration)
+        guard isFirst else { return }
+        let isQuiet = stillness.restTime > 0 || stillness.calm > 0.5
+        let isClean = block.accel.map { $0.variance < Tuning.accelerometer.tremor.squared } ?? false
+        restart(tiltError: Tuning.Start.tilt, force: block.force.z, isQuiet: isQuiet && isClean)
+        meanRate.update(block, up: up, age: 0)
+    }
+
+    /// A first speed shows that what passed for rest was a ride, in which a steady force may be an
+    /// acceleration and a steady rate a bend.
+    @inline(never) private mutating func startRide(_ block: Block, up: Vector3) -> Outcome {
+        restart(tiltError: Tuning.Start.tilt, force: standardGravity, isQuiet: true)
+        kalman.doubtBias(by: calibration.bias)
+        _ = speed.update(block, kalman: &kalman)
+        return Outcome(lostFor: .infinity)
+    }
+
+    /// `attitude` is that at the block's end.
+    @inline(always) mutating func step(_ block: Block, attitude: Quaternion) -> Outcome {
+        let (axes, t) = (attitude.matrix, block.duration)
+        age = min(age + t, Tuning.longAgo)
+        let headway = speed.headway(in: block)
+        if _slowPath(headway > 0.5 && speed.velocity == nil && age < Tuning.Speed.patience) {
+            return startRide(block, up: axes.z)
+        }
+        stillness.update(block, bias: calibration.bias, headway: headway, age: age)
+        meanRate.update(block, up: axes.z, age: age)
+        let force = predict(block, up: axes.z)
+        if _slowPath(age <= t) {
+            kalman.doubtCruise(by: Tuning.Start.cruise * (1 - stillness.calm))
+        }
+        var outcome = Outcome()
+        if let error = biasInDoubt(block, up: axes.z, headway: headway) {
+            kalman.doubtBias(by: error)
+            outcome.biasDoubt = error.squared
+        }
+        if let force,
+            let verdict = check.update(
+                block, force: force, isSteady: stillness.steadyTime > 0, age: age),
+            !speed.fits
+        {
+            return realign(block, to: verdict, up: axes.z)
+        }
+        let isSettled = tiltVariance < Tuning.Slip.settled.squared
+        outcome.meanRate = meanRate.measurement(
+            axes: axes, calm: stillness.calm, headway: headway, kalman: &kalman)
+        if let measurement = outcome.meanRate { kalman.update(measurement) }
+        if force != nil {
+            kalman.update(Measurement.zero(pair: State.stray, noise: noise.strayNoise(over: t)))
+        }
+        if _slowPath(block.speed != nil || speed.velocity != nil) {
+            outcome.speedVariance = speed.update(block, kalman: &kalman)
+        }
+
+        let correction = kalman.state[pair: State.tilt]
+        guard isSound else { return startOver() }
+        kalman.state[pair: State.tilt] = .zero
+        noise.note(correction, over: t, isSettled: isSettled)
+        check.note(correction)
+        outcome.correction = Quaternion(small: correction)
+        return outcome
+    }
+
+    /// The time update. Returns the force in level axes, if the accelerometer has given one.
+    @inline(always) private mutating func predict(_ block: Block, up: Vector3) -> Vector3? {
+        let t = block.duration
+        let transition = Transition(
+            block, calibration: calibration, up: up, velocity: speed.velocity ?? .zero)
+        let (cruise, errors) = (kalman.state[pair: State.cruise], kalman.state.accel)
+        kalman.predict(transition)
+
+        var (force, acceleration) = (Vector3?.none, Vector3.zero)
+        if block.accel != nil {
+            let (x, y) = block.velocityJacobian
+            let change = block.velocityChange + Vector3(x.dot(errors), y.dot(errors), 0)
+            let turning = (transition.yaw.rotate(cruise) - cruise) * (1 / t)
+            force = change * (1 / block.interval)
+            acceleration = change * (1 / block.interval) - turning - Vector3(0, 0, check.gravity)
+            noise.update(
+                block, acceleration: acceleration, yaw: transition.yaw, calm: stillness.calm,
+                age: age, kalman: &kalman)
+        }
+        var added = noise.processNoise(block, acceleration: acceleration, kalman: &kalman)
+        if force == nil { added.velocity += (Tuning.Input.unseenAccel * t).squared }
+        added.tilt += (check.evidence - tiltVariance).positivePart * Tuning.Lost.doubt * t
+        if speed.fits { added.cruise = added.cruise + SpeedAid.cruiseNoise(over: t) }
+        kalman.add(added)
+
+        unaged += t
+        if _slowPath(unaged > Tuning.Ageing.interval) {
+            kalman.age(retention: 1 - unaged / Tuning.Ageing.duration, towards: Tuning.prior)
+            unaged = 0
+        }
+        return force
+    }
+
+    /// How far the bias may be off, beyond its covariance.
+    ///
+    /// A steady reading may well be the bias, however far that is from the estimate: at the start,
+    /// and if it is nearer to zero, as when a turn was taken for bias and has now ended.
+    @inline(always) private mutating func biasInDoubt(_ block: Block, up: Vector3, headway: Scalar)
+        -> Vector3?
+    {
+        let (reading, bias) = (block.gyro.mean, calibration.bias)
+        let error = (reading - bias).dot(up)
+        if _slowPath(age <= block.duration) {
+            let spin = reading.peak > Tuning.Bias.most ? up * error : .zero
+            return (reading - bias - spin) * stillness.calm.squareRoot()
+        }
+        guard stillness.lull > Tuning.Rest.duration, abs(reading.dot(up)) < abs(bias.dot(up)) / 2
+        else { return nil }
+        let expected =
+            kalman.biasVariance(along: up) + Tuning.MeanRate.floor.squared + block.gyro.meanVariance
+            + Tuning.Speed.bend.squared * headway
+        guard error.squared > Tuning.MeanRate.gate.squared * expected else { return nil }
+        meanRate = MeanRate(mean: reading)
+        return up * error
+    }
+
+    @inline(never) private mutating func realign(
+        _ block: Block, to verdict: GravityCheck.Verdict, up: Vector3
+    ) -> Outcome {
+        let outcome = Outcome(
+            correction: Quaternion(raising: verdict.force), lostFor: min(verdict.seconds, age))
+        restart(tiltError: Tuning.Start.tilt, force: verdict.force.length, isQuiet: false)
+        kalman.add(ProcessNoise(gyroBias: Tuning.prior.gyroBias.squared))
+        return outcome
+    }
+
+    @inline(always) private var isSound: Bool {
+        let motion =
+            kalman.state[pair: State.tilt] + kalman.state[pair: State.stray]
+            + kalman.state[pair: State.cruise]
+        return motion.squared.isFinite && kalman.state.gyro.isSound && kalman.state.accel.isSound
+    }
+
+    /// The last resort, should damaged readings have led the filter astray.
+    @inline(never) private mutating func startOver() -> Outcome {
+        self = TiltFilter()
+        restart(tiltError: Tuning.Start.tilt, force: standardGravity, isQuiet: false)
+        return Outcome(lostFor: 0)
+    }
+}

@@ -1,0 +1,417 @@
+/// Every constant of the filter, with its unit and its reason. docs/filter.md has the formulae.
+///
+/// Noises are standard deviations or the roots of densities, and add as squares. Those that
+/// Tests/Benchmarks/fusion/search.py names were found by it, and the others were chosen.
+enum Tuning {
+    /// Seconds in a block: just under a quarter, so that round rates give even blocks. Shorter ones
+    /// cost more and are no more accurate.
+    static let blockLength = 0.245
+    /// Seconds of samples that share one attitude in the Jacobians: three or four to a block.
+    static let strideLength = 0.075
+    /// Seconds at which the filter's timers stop, so that single precision keeps counting.
+    static let longAgo = 1000.0
+    /// The least ratio of a measurement noise across its main direction to that along it, so that
+    /// rounding cannot make it negative.
+    static let conditioning = 1e-4
+
+    /// What is known of a consumer IMU before any sample.
+    @inline(__always) static var prior: SensorPrior {
+        SensorPrior(
+            gyroBias: Prior.gyroBias, gyroScale: Prior.gyroScale, gyroSkew: Prior.gyroSkew,
+            accelBias: Prior.accelBias, accelLead: Prior.accelLead)
+    }
+
+    enum Prior {
+        /// rad/s. Data sheets allow 1 to 5 °/s; `Bias` widens it for a steady reading.
+        static let gyroBias = 0.055
+        /// The shares by which a gyroscope's scales and its axes are off.
+        static let gyroScale = 0.011
+        static let gyroSkew = 0.0071
+        /// m/s². About 10 mg, as after soldering.
+        static let accelBias = 0.089
+        /// Seconds. The two sensors' filters differ by about a sample at 100 Hz.
+        static let accelLead = 0.008
+    }
+
+    /// Every error but the gyroscope's bias falls back to its prior, so that none that the motion
+    /// leaves hidden can wander off, and none is learnt for ever.
+    enum Ageing {
+        /// Seconds: about the time in which a device warms up.
+        static let duration = 1800.0
+        /// Seconds between steps of it, which touch the whole covariance.
+        static let interval = 16.0
+    }
+
+    /// A start may be in the middle of any manoeuvre. Calm takes this doubt away at once.
+    enum Start {
+        /// rad. A racing drone's thrust is this far from the vertical.
+        static let tilt = 0.5
+        /// m/s, of the stray velocity and of the cruise.
+        static let stray = 1.0
+        static let cruise = 2.2
+        /// m/s². The acceleration that is assumed, and the seconds of motion that this counts as.
+        static let acceleration = 3.6
+        static let accelerationAge = 23.0
+        /// m/s/√s and m/s·√s. The cruise's process noise and the stray velocity's measurement
+        /// noise, while nothing is known of the motion.
+        static let cruiseWalk = 190.0
+        static let strayNoise = 4.1
+        /// The seconds of motion that those two count as.
+        static let noveltyAge = 0.47
+    }
+
+    /// The seconds for which each mean in `MotionNoise` remembers.
+    enum Memory {
+        /// Long, since brisk movement comes in bouts.
+        static let briskness = 26.0
+        /// Short, so that the start of a bout is not taken for a wrong tilt.
+        static let burst = 3.5
+        /// Longer than a stride or a stroke, and shorter than a manoeuvre.
+        static let lasting = 1.4
+        /// About one manoeuvre, as are the next two.
+        static let lastingSpread = 4.7
+        static let novelty = 3.9
+        static let rocking = 6.1
+        /// Short, so that the filter listens again as soon as a push has been absorbed.
+        static let outliers = 0.5
+        /// In calm every mean but the rocking forgets this fast.
+        static let calm = 2.5
+    }
+
+    /// The process noise of the tilt and of the bias.
+    enum Gyro {
+        /// rad/√s: always; for each rad/s, as the scale is not linear; and for each m/s², as a
+        /// gyroscope feels acceleration.
+        static let walk = 0.0012
+        static let walkByRate = 0.00046
+        static let walkByAccel = 0.00057
+        /// rad/s/√s: always, which is 0.3 °/s in an hour of warming, and for each m/s².
+        static let biasWalk = 0.0001
+        static let biasWalkByAccel = 0.000084
+    }
+
+    /// More process noise for a gyroscope that keeps needing corrections in one direction.
+    enum Slip {
+        /// Seconds over which corrections are summed, so that those caused by motion cancel.
+        static let window = 17.0
+        /// Seconds over which the sum's square is averaged.
+        static let memory = 1.3
+        /// The drift that is assumed, as a multiple of the one that the corrections show. They
+        /// lag and understate it.
+        static let gain = 1.7
+        /// rad/√s for each m/s². Motion itself causes corrections of this size.
+        static let allowance = 0.005
+        /// rad/s. Slower rocking cannot be blamed for a drift.
+        static let rate = 0.099
+        /// m/s². In brisker motion the corrections say little about the gyroscope.
+        static let acceleration = 0.98
+        /// 1/s. The process noise of the bias, for each rad/√s of this on the tilt.
+        static let byBias = 0.0
+        /// rad. Corrections to a tilt that is less certain than this are no surprise.
+        static let settled = 0.1
+    }
+
+    /// The measurement that the stray velocity is zero.
+    enum Stray {
+        /// m/s·√s: at rest; for each m/s² of acceleration, lately and just now; and for each
+        /// m/s² of a lasting one.
+        static let floor = 0.018
+        static let byAccel = 0.53
+        static let byBurst = 0.34
+        static let byLasting = 0.2
+        /// How much a vertical acceleration's square says about the horizontal ones.
+        static let verticalShare = 0.3
+        /// Standard deviations beyond which an innovation is an outlier, as when a push begins.
+        static let gate = 5.8
+        /// m/s·√s for each m/s of outliers.
+        static let byOutliers = 2.0
+        /// m/s/√s. The velocity's process noise: an accelerometer's white noise of 300 µg/√Hz.
+        static let walk = 0.003
+    }
+
+    /// The process noise of the cruise.
+    enum Cruise {
+        /// Seconds in which it would die away. This is what says that no vehicle speeds up for ever.
+        static let duration = 29.0
+        /// m/s/√s: always, and for each m/s of itself, which makes up for that dying away.
+        static let walk = 0.005
+        static let byItself = 0.26
+        /// m/s/√s for each m/s² of lasting acceleration, now and lately.
+        static let byPresent = 5.9
+        static let byRecent = 6.3
+        /// rad/s. A platform that rocks faster is less likely to hold an acceleration, and needs
+        /// the accelerometer more.
+        static let rocking = 0.0074
+        /// The share of that noise which stays however it rocks.
+        static let leastShare = 0.0095
+        /// Standard deviations of the tilt whose leak of gravity does not count as acceleration.
+        static let feigned = 0.31
+    }
+
+    /// The measurement that the mean rate is zero.
+    enum MeanRate {
+        /// Seconds in the mean: about the time until the same axis is measured again.
+        static let memory = 0.65
+        /// rad/s. It is wide, since the bias changes once motion begins.
+        static let floor = 0.004
+        /// Multiples of the rate's scatter. A device can keep turning about the vertical, but
+        /// hardly about the horizontal.
+        static let byVerticalScatter = 23.0
+        static let byScatter = 2.7
+        /// About the horizontal: multiples of the innovation, and of a calm reading itself.
+        static let byInnovation = 1.8
+        static let byTilting = 1.7
+        /// About the vertical: standard deviations beyond which a steady reading is a turn, and the
+        /// multiple of the excess that is then noise.
+        static let gate = 3.5
+        static let byOutlier = 10.0
+        /// A smaller gain would take minutes to show, so the measurement is left out.
+        static let leastGain = 0.001
+    }
+
+    enum Bias {
+        /// rad/s on one axis: 25 °/s. The worst chips are sold with 20.
+        static let most = 0.436
+        /// A rate is steady if it changes by less than this many rad/s a block, for these seconds.
+        static let steadyRate = 0.02
+        static let steadyTime = 0.45
+        /// Seconds in which the error of another filter's bias would make up that of its tilt.
+        static let resumed = 4.0
+    }
+
+    /// Calm is half at any one of these.
+    enum Calm {
+        /// A change between blocks, in m/s² and rad/s: always, and in standard errors of the mean.
+        /// Vibration is not white noise, so the force gets more of them.
+        static let forceChange = 0.05
+        static let forceNoise = 18.0
+        static let rateChange = 0.0019
+        static let rateNoise = 3.6
+        /// rad/s RMS within a block.
+        static let tremor = 0.057
+        /// Unrest is remembered for these seconds, up to this multiple of the limits, so that a
+        /// lull on the road is not taken for calm.
+        static let memory = 5.0
+        static let mostUnrest = 5.0
+    }
+
+    /// The flag `atRest`. These are well above a sensor's noise, and below a hand's tremor.
+    enum Rest {
+        /// Seconds: four blocks.
+        static let duration = 0.95
+        /// rad/s.
+        static let rate = 0.0175
+        /// m/s²: between blocks, and along the horizontal.
+        static let forceChange = 0.25
+        static let push = 0.5
+    }
+
+    /// The test of whether a horizontal force is a wrong tilt.
+    enum Lost {
+        /// A steady force needs this many blocks, and this many standard deviations. A false
+        /// verdict costs a new start, so it should be rare.
+        static let leastBlocks = 3.0
+        static let deviations = 4.0
+        /// More blocks than this do not make its mean any better.
+        static let mostBlocks = 5.0
+        /// m/s². How well its length can be known at best. This sets the least tilt, of 4.6°.
+        static let steadyFloor = 0.008
+        /// Seconds of each stage of the long mean, in which a hand's movement cancels.
+        static let smoothing = 1.1
+        /// The long mean's tolerance: in m/s², which covers an accelerometer's offsets; as a share
+        /// of the jitter; and as a share of its length's distance from 1 g.
+        static let floor = 0.15
+        static let byJitter = 0.48
+        static let byMisfit = 0.7
+        /// rad. The Kalman filter mends a smaller error than this itself.
+        static let angle = 0.24
+        /// For each second, the share of a smaller error's square that is added to the tilt's variance.
+        static let doubt = 0.95
+        /// The jitter's memory in seconds, and its first value in m/s².
+        static let jitterMemory = 15.0
+        static let firstJitter = 0.3
+        /// The length of gravity is learnt in these seconds, while the horizontal force and the
+        /// jitter are below these in m/s².
+        static let gravityMemory = 5.0
+        static let level = 0.5
+        static let quiet = 0.3
+        /// The share by which an accelerometer's scale may be off.
+        static let scaleTolerance = 0.15
+    }
+
+    /// The measurement of the forward speed.
+    enum Speed {
+        /// m/s·√s: always, for slip and for a sensor away from the axle, and for each m/s of its
+        /// recent innovations.
+        static let floor = 0.21
+        static let byMisfit = 1.0
+        /// Seconds for which innovations are recent.
+        static let memory = 5.0
+        /// m/s. With innovations beyond this, the speed does not fit the motion.
+        static let misfit = 1.5
+        /// Seconds of silence after which it is out. A satellite receiver reports once a second.
+        static let patience = 3.0
+        /// m/s. How far off the velocity is before the first reading.
+        static let unknown = 10.0
+        /// m/s/√s. The cruise's process noise while it is measured: a car's acceleration.
+        static let cruiseWalk = 1.0
+        /// Above these m/s a vehicle is under way, and may hold a bend of these rad/s.
+        static let crawl = 0.5
+        static let bend = 0.3
+        /// m/s. A faster reading is damaged.
+        static let most = 1000.0
+    }
+
+    /// The estimate `tiltError`.
+    enum Claim {
+        /// The true error as a share of the Kalman filter's, whose noises are set wide.
+        static let share = 0.42
+        /// The share of a lasting acceleration that may be an error of the tilt.
+        static let disputed = 0.07
+        /// √s. The error that is left for each rad/√s by which the tilt has lately been corrected.
+        static let corrections = 6.8
+        /// rad: before the first block has ended, and at best from an accelerometer alone.
+        static let first = 0.35
+        static let least = 0.0087
+        /// m/s². How far from 1 g a resting accelerometer may read.
+        static let scaleTolerance = 0.4
+        /// The share of a vibration's RMS that may pass for tilt.
+        static let vibrationShare = 0.05
+        /// A steady acceleration at the start, as a multiple of the changes that are seen in it.
+        static let unseen = 3.0
+        /// Without a gyroscope, the share of the error's square that a quieter block takes away.
+        static let release = 0.5
+        /// The tilt has converged within this many rad, after between these many seconds.
+        static let converged = 0.035
+        static let shortestConvergence = 0.9
+        static let longestConvergence = 10.0
+    }
+
+    /// Without a gyroscope.
+    enum Unaided {
+        /// Seconds of each low-pass stage. Together they follow 96% of a step in 0.3 s, and pass
+        /// 1/75 of a vibration at 23 Hz.
+        static let smoothing = 0.06
+    }
+
+    /// No working sensor's errors are beyond these: in rad/s, as a share, in m/s² and in seconds.
+    enum Sound {
+        static let gyroBias = 1.0
+        static let gyroScale = 0.5
+        static let accelBias = 3.0
+        static let accelLead = 0.2
+    }
+
+    /// The heading's own Kalman filter.
+    enum Compass {
+        /// The angle's process noise in rad/√s: always, and for each rad/s.
+        static let walk = 0.00105
+        static let walkByRate = 0.007
+        /// The drift in rad/s at the start, and its process noise in rad/s/√s.
+        static let firstDrift = 0.0052
+        static let driftWalk = 0.000052
+        /// The share of a change in the gyroscope's bias that may be wrong.
+        static let biasDoubt = 0.5
+        /// The measurement noise in rad·√s: always, for each rad/s, and for each share by which the
+        /// field has lately been off its reference.
+        static let noise = 0.0175
+        static let noiseByRate = 0.105
+        static let noiseByDeviation = 12.0
+        /// The seconds by which the magnetometer may lag the gyroscope: as a rule, and at most.
+        static let firstLag = 0.015
+        static let longestLag = 0.1
+        /// The share of the field by which its vertical part varies for other reasons.
+        static let lagNoise = 0.05
+        /// Seconds for which a deviation is remembered.
+        static let memory = 0.3
+        /// Seconds for which a disturbance stays flagged, and a first reference stays in doubt.
+        static let aftermath = 1.5
+        /// The share by which a disturbed field is off its reference.
+        static let tolerance = 0.1
+        /// Seconds over which the reference follows an undisturbed field.
+        static let referenceMemory = 40.0
+        /// A new field becomes the reference after holding, while the device turns faster than
+        /// `turning` rad/s, for as long as the old one did, or for `adoption` seconds.
+        static let adoption = 20.0
+        static let turning = 0.175
+    }
+
+    /// What any sensor of a kind can read, in its own unit.
+    struct Limits {
+        /// A reading whose length is outside these is damaged.
+        let least, most: Scalar
+        /// Ranges are about this times a power of two.
+        let smallestRange: Scalar
+        /// Steps this fine are below a sensor's noise in motion, so that every axis must flicker.
+        let fineStep: Scalar
+        /// A sensor at rest varies by less than this, RMS.
+        let tremor: Scalar
+    }
+
+    /// No accelerometer reads exactly zero, even in free fall. The rest is 400 g, 2 g and 2 mg.
+    @inline(__always) static var accelerometer: Limits {
+        Limits(least: 1e-10, most: 3922.66, smallestRange: 19.6133, fineStep: 0.02, tremor: 0.5)
+    }
+
+    @inline(__always) static var gyroscope: Limits {
+        Limits(
+            least: 0, most: 7000 * degree, smallestRange: 125 * degree, fineStep: 0.15 * degree,
+            tremor: 3 * degree)
+    }
+
+    /// The field may be in any unit.
+    @inline(__always) static var magnetometer: Limits {
+        Limits(least: 1e-10, most: 1e6, smallestRange: 1e6, fineStep: 0, tremor: 0)
+    }
+
+    /// Readings that are late, clipped or missing.
+    enum Input {
+        /// Nanoseconds of silence after which a sensor is out.
+        static let patience: Int64 = 500_000_000
+        /// An interval of more than this many periods has lost a sample.
+        static let lateness = 1.5
+        /// The share of the change in rate, across lost samples, that interpolation may miss.
+        static let curvature = 0.2
+        /// The share of the range from which a reading counts as clipped.
+        static let clipping = 0.98
+        /// An unknown range shows in this many visits to one peak, which is the same to this share,
+        /// and at most this multiple of a customary range: some chips go 15% beyond theirs.
+        static let visitsToPeak = 3
+        static let samePeak = 0.001
+        static let overrange = 1.2
+        /// The share of its range by which a clipped rate may fall short of the true one.
+        static let shortfall = 0.5
+        /// m/s². The acceleration that a clipped reading may have cut off, and a missing one hide.
+        static let clippedAccel = 2.0
+        static let unseenAccel = 3.0
+        /// rad. An unseen turn beyond this is too much for a linear filter.
+        static let lostTurn = 0.26
+    }
+
+    /// Wild readings.
+    enum Spike {
+        /// A force counts in full up to this multiple of the last block's RMS, or of 1 g.
+        static let shock = 8.0
+        /// A rate leaps by this multiple of the last block's spread, and by enough for this many rad.
+        static let contrast = 6.0
+        static let leastTurn = 0.0175
+        /// One thing matches another if it is off by less than this share of the alternative.
+        static let nearness = 0.25
+    }
+
+    /// An axis that keeps one value.
+    enum Stuck {
+        /// Readings in a row. At rest a fine sensor repeats one in three, and in motion far fewer.
+        static let repeats = 20
+        /// The share of blocks in which a noisy axis changes direction, and the weight of each.
+        static let noisyShare = 0.4
+        static let reversalWeight = 0.125
+        /// The device moves if the force changes by this many m/s², or it turns at this many rad/s.
+        static let poseChange = 0.3
+        static let turning = 0.05
+        /// The weight of each block in the rate that counts as not turning: about 5 s.
+        static let usualWeight = 0.05
+        /// m/s². A gyroscope that reads exactly zero through this change of pose, 4°, is dead.
+        static let newPose = 0.7
+    }
+}

@@ -1,0 +1,40 @@
+// The transposes that carry the smoother's adjoint λ backwards.
+
+extension StateVector {
+    func dot(_ other: StateVector) -> Scalar {
+        var sum: Scalar = 0
+        for state in 0..<State.count { sum += self[state] * other[state] }
+        return sum
+    }
+}
+
+extension Measurement {
+    /// λ ← λ + Hᵀ factor.
+    func add(to adjoint: inout StateVector, times factor: Scalar) {
+        adjoint[first] += weights.x * factor
+        adjoint[first + spacing] += weights.y * factor
+        adjoint[first + 2 * spacing] += weights.z * factor
+    }
+}
+
+extension Transition {
+    /// λ ← Fᵀ λ.
+    func retreat(_ adjoint: inout StateVector) {
+        adjoint[pair: State.stray] += adjoint[pair: State.position] * travelTime
+        let (tilt, stray) = (adjoint[pair: State.tilt], adjoint[pair: State.stray])
+        var (x, y) = (StateVector(), StateVector())
+        (x.gyro, y.gyro) = tiltJacobian
+        adjoint.add(x, times: tilt.x)
+        adjoint.add(y, times: tilt.y)
+        (x, y) = (StateVector(), StateVector())
+        (x.accel, y.accel) = velocityJacobian
+        adjoint.add(x, times: stray.x)
+        adjoint.add(y, times: stray.y)
+        adjoint[triple: State.gyroBias] += up * veer.dot(stray)
+        adjoint[pair: State.tilt] += Vector3(-stray.y, stray.x, 0) * lift
+        var back = yaw
+        back.sin.negate()
+        adjoint[pair: State.cruise] =
+            stray + back.rotate(adjoint[pair: State.cruise] - stray) * retention
+    }
+}

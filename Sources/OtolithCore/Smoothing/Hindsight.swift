@@ -1,0 +1,174 @@
+/// Estimates each block from the blocks after it as well as those before.
+///
+/// A Kalman filter runs forwards, and the modified Bryson–Frazier smoother carries the adjoint λ
+/// backwards. Beyond the live model, the device also stays near a place that roams.
+enum Hindsight {
+    private typealias K = Tuning.Hindsight
+
+    /// What the backward pass needs of a block.
+    private struct Trace {
+        var updates: [(Measurement, Kalman.Update)] = []
+        var noise = ProcessNoise()
+        /// That of the sensors' errors, if they aged in this block.
+        var retention: Scalar = 1
+        var tilt = Vector3.zero
+        var tiltRows = (x: StateVector(), y: StateVector())
+    }
+
+    private static var prior: SensorPrior {
+        SensorPrior(
+            gyroBias: Tuning.Prior.gyroBias, gyroScale: K.gyroScale, gyroSkew: K.gyroSkew,
+            accelBias: K.accelBias, accelLead: K.accelLead)
+    }
+
+    /// Improves each entry's vertical and calibration.
+    static func improveTilt(_ entries: inout [Entry]) {
+        let traces = filter(entries)
+        var adjoint = StateVector()
+        // What the process noise added to the sensors' errors in each block: Q λ.
+        var changes = [GyroErrors](repeating: GyroErrors(), count: entries.count)
+        for (index, trace) in traces.enumerated().reversed() {
+            let (entry, rows) = (entries[index], trace.tiltRows)
+            let tilt = trace.tilt + Vector3(rows.x.dot(adjoint), rows.y.dot(adjoint), 0)
+            if tilt.squared.isFinite {
+                entries[index].up = (Quaternion(rotation: tilt) * entry.attitude).up
+            }
+            for (measurement, update) in trace.updates.reversed() {
+                let residual = update.innovation * update.scale - update.root.dot(adjoint)
+                measurement.add(to: &adjoint, times: residual * update.scale)
+            }
+            var change = StateVector()
+            change[triple: State.gyroBias] = adjoint[triple: State.gyroBias] * trace.noise.gyroBias
+            for state in State.gyroScale..<State.count where trace.retention < 1 {
+                change[state] =
+                    adjoint[state] * prior.variance(of: state) * (1 - trace.retention.squared)
+                adjoint[state] *= trace.retention
+            }
+            changes[index] = change.gyro
+            entries[index].roaming =
+                adjoint[pair: State.position] * (trace.noise.position / entry.block.duration)
+            if entry.isStart {
+                for state in 0..<State.gyroBias { adjoint[state] = 0 }
+            } else {
+                transition(of: entry).retreat(&adjoint)
+            }
+        }
+
+        var errors = StateVector()
+        for state in State.gyroBias..<State.count {
+            errors[state] = prior.variance(of: state) * adjoint[state]
+        }
+        for (index, trace) in traces.enumerated() {
+            var change = StateVector()
+            change.gyro = changes[index]
+            for state in State.gyroScale..<State.count { errors[state] *= trace.retention }
+            errors.add(change, times: 1)
+            if errors.gyro.isSound { entries[index].calibration = errors.gyro }
+        }
+    }
+
+    private static func transition(of entry: Entry) -> Transition {
+        var transition = Transition(
+            entry.block, calibration: entry.calibration, up: entry.attitude.up,
+            velocity: entry.block.speed?.latest ?? .zero)
+        transition.travelTime = entry.block.duration
+        return transition
+    }
+
+    private static func filter(_ entries: [Entry]) -> [Trace] {
+        var kalman = Kalman(prior: prior)
+        var (unaged, silence) = (Scalar(0), Scalar.infinity)
+        return zip(entries, Surroundings.of(entries)).map { entry, surroundings in
+            let block = entry.block
+            var trace = Trace()
+            func update(_ pair: (Measurement, Measurement)) {
+                let (first, second) = kalman.update(pair)
+                trace.updates += [(pair.0, first), (pair.1, second)]
+            }
+            if entry.isStart {
+                kalman.reset(pair: State.tilt, deviation: Tuning.Start.tilt)
+                kalman.reset(pair: State.stray, deviation: K.stray)
+                kalman.reset(pair: State.cruise, deviation: K.cruise)
+                kalman.reset(pair: State.position, deviation: K.position)
+                // The bias may have jumped, or be far beyond its prior.
+                trace.noise.gyroBias = prior.gyroBias.squared + entry.calibration.bias.squared
+                silence = .infinity
+            } else {
+                kalman.predict(transition(of: entry))
+                kalman.state[pair: State.tilt] += -entry.correction.rotation
+                trace.noise = surroundings.processNoise(block)
+                trace.noise.gyroBias += entry.biasDoubt
+                if entry.hasSpeed {
+                    trace.noise.cruise = trace.noise.cruise + SpeedAid.cruiseNoise(over: block.duration)
+                }
+            }
+            kalman.add(trace.noise)
+            (unaged, silence) = (unaged + block.duration, silence + block.duration)
+            if unaged > Tuning.Ageing.interval {
+                (trace.retention, unaged) = (1 - unaged / Tuning.Ageing.duration, 0)
+                kalman.age(retention: trace.retention, towards: prior)
+            }
+            if !entry.isStart {
+                trace.updates.reserveCapacity(block.speed == nil ? 3 : 5)
+                if var rate = entry.meanRate {
+                    let isVertical = abs(rate.weights.dot(entry.up)) > 0.5
+                    rate.variance *= (isVertical ? K.verticalRate : K.horizontalRate).squared
+                    trace.updates.append((rate, kalman.update(rate)))
+                }
+                let noise = surroundings.positionNoise(over: block.duration)
+                if block.accel != nil {
+                    update(Measurement.zero(pair: State.position, noise: noise))
+                }
+                if let variance = entry.speedVariance, let velocity = block.speed?.mean {
+                    if silence > Tuning.Speed.patience {
+                        kalman.doubtCruise(by: Tuning.Speed.unknown + velocity.length)
+                    }
+                    update(SpeedAid.measurements(of: velocity, variance: variance))
+                    silence = 0
+                }
+            }
+            trace.tilt = kalman.state[pair: State.tilt]
+            trace.tiltRows = (kalman.row(State.tilt), kalman.row(State.tilt + 1))
+            return trace
+        }
+    }
+
+    /// What is known later is known a little less well earlier.
+    static func improveTiltErrors(_ entries: inout [Entry]) {
+        var error = Scalar.infinity
+        for index in entries.indices.reversed() {
+            error = min(error + K.fading * entries[index].block.duration, entries[index].tiltError)
+            entries[index].tiltError = K.errorShare * error
+            if entries[index].isStart { error = .infinity }
+        }
+    }
+
+    /// The angle from level axes to east-north-up at each entry. The compass runs in both
+    /// directions against the recording's median field, and their variances weigh the two.
+    static func headings(_ entries: [Entry]) -> [Scalar] {
+        let strengths = entries.compactMap { $0.block.field.map(Compass.strength) }
+        guard !strengths.isEmpty else { return entries.map(\.heading) }
+        func median(_ values: [Scalar]) -> Scalar { values.sorted()[values.count / 2] }
+        let reference = Vector3(0, median(strengths.map(\.y)), median(strengths.map(\.z)))
+
+        func sweep(_ order: [Int]) -> [(angle: Scalar, variance: Scalar)] {
+            var compass = Compass(reference: reference)
+            compass.expectDrift(of: entries[order[0]].calibration.bias.length)
+            var previous = order[0]
+            return order.map { index in
+                if entries[max(index, previous)].isStart { compass.loseTrack() }
+                previous = index
+                compass.update(entries[index].block)
+                return (compass.angle, compass.variance)
+            }
+        }
+        let both = zip(sweep(Array(entries.indices)), sweep(entries.indices.reversed()).reversed())
+        var angle: Scalar = 0
+        return both.map { forward, backward in
+            let share = forward.variance / (forward.variance + backward.variance)
+            angle +=
+                (forward.angle + (backward.angle - forward.angle).wrapped * share - angle).wrapped
+            return angle
+        }
+    }
+}

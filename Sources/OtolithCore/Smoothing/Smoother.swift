@@ -1,0 +1,199 @@
+extension Fusion {
+    /// One motion for each sample, each of them estimated from the whole recording.
+    /// It uses only this filter's ranges and forward axis.
+    public func smooth(_ samples: [Sample]) -> [DeviceMotion] {
+        var motions: [DeviceMotion] = []
+        motions.reserveCapacity(samples.count)
+        smooth(count: samples.count, sample: { samples[$0] }, take: { motions.append($1) })
+        return motions
+    }
+
+    package func smooth(_ samples: SampleArrays, into motions: MotionArrays) {
+        smooth(count: samples.count, sample: { samples[$0] }, take: { motions.store($1, at: $0) })
+    }
+
+    /// The same for samples that are stored in any way. Motions come in order.
+    package func smooth(count: Int, sample: (Int) -> Sample, take: (Int, DeviceMotion) -> Void) {
+        var smoother = Smoother(start: afresh, count: count)
+        smoother.record(sample)
+        smoother.reintegrate(sample)
+        for _ in 0..<Tuning.Hindsight.rounds {
+            Hindsight.improveTilt(&smoother.entries)
+            smoother.reintegrate(sample)
+        }
+        Hindsight.improveTiltErrors(&smoother.entries)
+        smoother.replay(sample, take)
+    }
+}
+
+/// The passes over the samples. The live filter gives a first estimate; then the samples are
+/// integrated along the best estimate, which `Hindsight` improves, in turn.
+private struct Smoother {
+    let start: Fusion
+    let count: Int
+    var entries: [Entry] = []
+    private var hasUnaidedSamples = false
+
+    init(start: Fusion, count: Int) { (self.start, self.count) = (start, count) }
+
+    /// Runs the live filter, and keeps each block that has a gyroscope.
+    mutating func record(_ sample: (Int) -> Sample) {
+        var fusion = start
+        var (serial, first) = (fusion.integrator.serial, 0)
+        for index in 0..<count {
+            let next = sample(index)
+            let isDue = fusion.integrator.take(next, forward: start.forward)
+            if fusion.integrator.serial != serial {
+                (serial, first) = (fusion.integrator.serial, index)
+            }
+            if fusion.integrator.follower.age > 0 { hasUnaidedSamples = true }
+            guard isDue else { continue }
+            let calibration = fusion.integrator.strapdown.calibration
+            let (block, outcome) = fusion.step()
+            defer { (serial, first) = (fusion.integrator.serial, index + 1) }
+            guard block.kind != .unaided else { continue }
+            let attitude = fusion.integrator.strapdown.attitude
+            entries.append(
+                Entry(
+                    serial: serial, samples: first...index, isStart: block.kind == .first,
+                    biasDoubt: outcome.biasDoubt, meanRate: outcome.meanRate,
+                    speedVariance: outcome.speedVariance,
+                    hasSpeed: fusion.filter.speed.fits, gravity: fusion.filter.check.gravity, slip: fusion.filter.noise.slip,
+                    heading: fusion.compass.angle, up: attitude.up, calibration: calibration,
+                    tiltError: fusion.confidence.tiltError, block: block,
+                    correction: outcome.correction, attitude: attitude))
+            if let seconds = outcome.lostFor { backdateVerdict(by: seconds) }
+        }
+    }
+
+    /// The tilt was lost before the live filter noticed, so the new start belongs that much earlier.
+    private mutating func backdateVerdict(by seconds: Scalar) {
+        var (index, remaining) = (entries.count - 1, seconds)
+        var turn = entries[index].correction
+        while index > 0 && !entries[index].isStart && !entries[index - 1].isStart && remaining > 0 {
+            remaining -= entries[index].block.duration
+            index -= 1
+            entries[index].up = (turn * entries[index].attitude).up
+            entries[index].tiltError = entries[index + 1].tiltError
+            turn = turn * entries[index].correction
+        }
+        entries[index].isStart = true
+    }
+
+    mutating func reintegrate(_ sample: (Int) -> Sample) {
+        var guide = Guide(start)
+        for index in 0..<count {
+            guard let (at, block, correction) = guide.take(sample(index), along: entries) else {
+                continue
+            }
+            (entries[at].block, entries[at].correction) = (block, correction)
+            entries[at].attitude = guide.integrator.strapdown.attitude
+            if entries[at].isStart { entries[at].block.field = block.field.map(correction.rotate) }
+        }
+    }
+
+    func replay(_ sample: (Int) -> Sample, _ take: (Int, DeviceMotion) -> Void) {
+        let headings = Hindsight.headings(entries)
+        let ahead = hasUnaidedSamples ? forcesSmoothedBackwards(sample) : []
+        var (live, follower, guide) = (start, start, Guide(start))
+        for index in 0..<count {
+            let (reading, next) = (sample(index), guide.next)
+            let ended = guide.take(reading, along: entries)
+            live.update(reading)
+            var motion = live.deviceMotionInPlace()
+            var attitude = guide.integrator.strapdown.attitude
+            if hasUnaidedSamples { follower.update(Sample(time: motion.time, accel: ahead[index])) }
+            let isInside = next < entries.count && entries[next].samples.contains(index)
+            if isInside || next > 0 && guide.integrator.kind == .next {
+                let entry = entries[isInside ? next : next - 1]
+                var heading = headings[isInside ? next : next - 1]
+                if isInside && ended == nil {
+                    let done = index - entry.samples.lowerBound + 1
+                    let share = entry.isStart ? 1 : Scalar(done) / Scalar(entry.samples.count)
+                    attitude = Quaternion(small: entry.correction.rotation * share) * attitude
+                    heading.approach(headings[max(next - 1, 0)], by: 1 - share)
+                }
+                motion.place(at: Quaternion(rotation: Vector3(0, 0, heading)) * attitude)
+                motion.adopt(entry)
+            } else if guide.integrator.kind == .unaided && hasUnaidedSamples
+                && follower.gravity != .zero
+            {
+                let oriented = motion.flags.contains(.hasMag) ? motion.attitude : attitude
+                motion.place(at: Quaternion(raising: oriented.rotate(-follower.gravity)) * oriented)
+            }
+            take(index, motion)
+        }
+    }
+
+    /// The live smoothing of a lone accelerometer, run from the end. Run forwards over this, its
+    /// delay cancels.
+    private func forcesSmoothedBackwards(_ sample: (Int) -> Sample) -> [Vector3?] {
+        var fusion = start
+        var forces = [Vector3?](repeating: nil, count: count)
+        for index in (0..<count).reversed() {
+            let reading = sample(index)
+            fusion.update(Sample(time: ~reading.time, accel: reading.accel))
+            if fusion.integrator.accelerometer.reading.vector == reading.accel {
+                forces[index] = fusion.integrator.follower.force
+            }
+        }
+        return forces
+    }
+}
+
+/// Integrates with each entry's calibration, and turns each block's end to the entry's vertical.
+private struct Guide {
+    var integrator: Integrator
+    /// The index of the entry that ends next.
+    private(set) var next = 0
+    private let forward: Vector3
+    private var calibrated: UInt32?
+
+    init(_ start: Fusion) {
+        (integrator, forward) = (start.integrator, start.forward)
+        integrator.aligns = false
+    }
+
+    /// Returns something if an entry ends with this sample.
+    mutating func take(_ sample: Sample, along entries: [Entry])
+        -> (index: Int, block: Block, correction: Quaternion)?
+    {
+        if next < entries.count && integrator.serial != calibrated {
+            integrator.strapdown.calibrate(entries[next].calibration)
+            calibrated = integrator.serial
+        }
+        guard integrator.take(sample, forward: forward) else { return nil }
+        let serial = integrator.serial
+        let block = integrator.endBlock()
+        guard next < entries.count, entries[next].serial == serial else { return nil }
+        let correction = Quaternion(raising: integrator.strapdown.attitude.rotate(entries[next].up))
+        integrator.strapdown.correct(by: correction)
+        next += 1
+        return (next - 1, block, correction)
+    }
+}
+
+extension Integrator {
+    /// Returns whether the block is complete.
+    fileprivate mutating func take(_ sample: Sample, forward: Vector3) -> Bool {
+        let isDue = sample.withReadings { take(time: sample.time, accel: $0, gyro: $1, mag: $2) }
+        if let speed = sample.speed { take(speed: speed, along: forward) }
+        return isDue
+    }
+}
+
+extension DeviceMotion {
+    fileprivate mutating func place(at new: Quaternion) {
+        let old = gravity
+        attitude = new.normalized
+        gravity = .zero - attitude.up
+        if flags.contains(.hasAccel) { userAcceleration += old - gravity }
+    }
+
+    fileprivate mutating func adopt(_ entry: Entry) {
+        if flags.contains(.hasGyro) { rotationRate += gyroBias - entry.calibration.bias }
+        gyroBias = entry.calibration.bias
+        if flags.contains(.hasAccel) || flags.contains(.hasGyro) { tiltError = entry.tiltError }
+        flags.remove(.converging)
+    }
+}
