@@ -16,6 +16,8 @@ extension Monitor {
         public var record: String?
         /// Whether the recording may replace an existing file.
         public var overwrite = false
+        /// The direction in device axes along which a speed counts.
+        public var forward = Vector3(1, 0, 0)
 
         public var tilt = Tilt.Settings()
         public var level = Level.Settings()
@@ -71,6 +73,7 @@ extension Monitor.Configuration {
                 \.lossless),
             .text("record", "file to record the source in", \.record),
             .flag("overwrite", "let a recording replace an existing file", \.overwrite),
+            .direction("forward", "the axis along which a speed counts", \.forward),
         ]
     }
 
@@ -96,7 +99,9 @@ extension Monitor.Configuration {
     }
 
     private static let mounting = ["sensor.matrix", "sensor.sign", "sensor.calibration"]
-    private static let units = ["accel_unit", "gyro_unit", "mag_unit", "time_unit", "accel_sign"]
+    private static let units = [
+        "accel_unit", "gyro_unit", "mag_unit", "speed_unit", "time_unit", "accel_sign",
+    ]
 
     private func changed(among names: [String]) -> [String] {
         Self.settings.filter { names.contains($0.name) && $0.read(self) != $0.read(Self()) }.map(

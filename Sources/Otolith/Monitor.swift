@@ -123,12 +123,25 @@ public final class Monitor: @unchecked Sendable {
         try requireFinite(sample.accel, "accel")
         try requireFinite(sample.gyro, "gyro")
         try requireFinite(sample.mag, "mag")
+        try requireFinite(speed: sample.speed ?? 0)
     }
 
     /// Hands over a reading of the accelerometer in a laptop's base, for the hinge.
     public func pushBase(time: Int64, accel: Vector3) throws(OtolithError) {
         try requireFinite(accel, "accel")
         try pushedIntake().push(.base(time: time, accel: accel), at: time)
+    }
+
+    /// Hands over the vehicle's speed, in m/s along `Configuration.forward`. It goes with the next
+    /// sample, be that pushed or read from a sensor.
+    public func pushSpeed(_ speed: Double) throws(OtolithError) {
+        try requireFinite(speed: speed)
+        switch source.kind {
+        case .push, .sensor: try intake().hold(speed: speed)
+        case .files, .demo:
+            throw OtolithError(
+                .state, "This monitor replays a log. Name its speed in the setting columns.")
+        }
     }
 
     /// Says that no more samples will be pushed. The status becomes `ended`.
@@ -199,6 +212,12 @@ public final class Monitor: @unchecked Sendable {
                 .state, "This monitor reads its own source. Make one with the source \"push\".")
         }
         return try intake()
+    }
+
+    private func requireFinite(speed: Double) throws(OtolithError) {
+        guard !speed.isFinite else { return }
+        throw OtolithError(
+            .invalid, "The speed \(speed) is not finite, so it was left out. Give none in a gap.")
     }
 
     private func requireFinite(_ reading: Vector3?, _ name: StaticString) throws(OtolithError) {

@@ -56,7 +56,8 @@ static const char *any_source(void) {
 static const char *any_name(void) {
     return ONE_OF(const char *, "tilt.hold", "tilt.unsettled", "detect", "realtime", "lossless",
                   "stall_timeout", "device_motion.rate", "level.reference", "level.limit", "rate",
-                  "record", "overwrite", "columns", "accel_unit", "sensor.matrix", "", "..", NULL);
+                  "record", "overwrite", "columns", "accel_unit", "sensor.matrix", "forward", "",
+                  "..", NULL);
 }
 
 static const char *any_text(void) {

@@ -83,8 +83,15 @@ final class Detectors {
             return readings.filter { pace.isDue(at: $0.time) }
                 .sink { [unowned self] _ in pipeline?.update(.deviceMotion, at: now) { _ in } }
         case .tilt:
-            return evidence.map { $0.motion.gravity }.tilt(configuration.tilt, scheduler: scheduler)
+            let settings = configuration.tilt
+            var clarity = Clarity(narrowest: settings.margin(of: Vector3(0, -1, 0)))
+            let isClear = evidence.map {
+                clarity.update($0, margin: settings.margin(of: $0.motion.gravity))
+            }
+            return evidence.map { $0.motion.gravity }.tilt(settings, scheduler: scheduler)
+                .combineLatest(isClear.removeDuplicates()) { $1 ? $0 : .unknown }
                 .sink { [unowned self] tilt in
+                    guard tilt != pipeline?.state.tilt else { return }
                     pipeline?.update(.tilt, at: scheduler.now.nanoseconds) { $0.tilt = tilt }
                 }
         case .level:

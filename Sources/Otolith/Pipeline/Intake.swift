@@ -19,6 +19,8 @@ final class Intake: SourceSink, @unchecked Sendable {
     private var heard: Int64? = monotonicNow()
     /// Threads that are waiting for the host. Their silence is not the sensor's.
     private var heldUp = 0
+    /// A reading that waits for the next sample.
+    private var speed: Double?
 
     init(
         _ configuration: Monitor.Configuration, delivery: Delivery, run: UInt64, lossless: Bool,
@@ -78,6 +80,8 @@ final class Intake: SourceSink, @unchecked Sendable {
             accept(input)
         }
     }
+
+    func hold(speed: Double) { lock.withLock { self.speed = speed } }
 
     func markLevel() throws(OtolithError) {
         try lock.withLock { () throws(OtolithError) in
@@ -139,6 +143,10 @@ final class Intake: SourceSink, @unchecked Sendable {
     private func accept(_ input: SourceInput) {
         openRecording()
         guard isOpen && recorderFailure == nil else { return }
+        if case .sample(var sample) = input, let speed = speed.take(), sample.speed == nil {
+            sample.speed = speed
+            return accept(.sample(sample))
+        }
         recorder?.append(input)
         if let failure = recorder?.failure { pipeline.report(failure) }
         switch input {

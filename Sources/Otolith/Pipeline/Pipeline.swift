@@ -27,6 +27,8 @@ final class Pipeline {
     private var heard: Int64 = 0
     /// Why the readings since then were unusable.
     private var complaint = Complaint.silent
+    /// Those that the status has told of.
+    private var faults: DeviceMotion.Flags = []
     private var gyro: Vector3?
     private var base: (accel: Vector3, elapsed: Int64)?
 
@@ -35,6 +37,7 @@ final class Pipeline {
         self.publish = publish
         stallTimeout = nanoseconds(configuration.stallTimeout) ?? 0
         detectors = Detectors(configuration)
+        fusion.forward = configuration.forward
         (state.status, state.message) = (.starting, "Waiting for the first sample")
         state.level.reference = detectors.levelReference
         detectors.pipeline = self
@@ -99,7 +102,10 @@ final class Pipeline {
             if freeze.isFrozen {
                 return stall(at: now, Complaint.frozen.reason(after: stallTimeout))
             }
-            if state.status != .running { announce(.running, info.summary, at: now) }
+            if state.status != .running || faults != state.deviceMotion.flags.faults {
+                faults = state.deviceMotion.flags.faults
+                announceRunning(at: now)
+            }
         } else {
             complaint = size < Self.plausible.lowerBound ? .weightless(size) : .damaged
             guard case .weightless = complaint, state.status == .running else { return }
@@ -127,13 +133,12 @@ final class Pipeline {
     }
 
     private func reconfigure(_ new: SourceInfo) {
-        fusion.adopt(rangesOf: new)
+        fusion.adopt(accelRange: new.accelRange, gyroRange: new.gyroRange)
         let periods = new.rate.map { $0 > 0 ? min(3 / $0, 86400) : 0 } ?? 0
         stallTimeout = nanoseconds(max(configuration.stallTimeout, periods)) ?? stallTimeout
-        if state.status == .running && new.summary != info.summary {
-            announce(.running, new.summary, at: heard)
-        }
+        let isNews = state.status == .running && new.summary != info.summary
         info = new
+        if isNews { announceRunning(at: heard) }
     }
 
     private func end(_ error: OtolithError?) {
@@ -148,6 +153,11 @@ final class Pipeline {
             announce(
                 .ended, "The source has ended" + (remarks.isEmpty ? "" : ". ") + remarks, at: now)
         }
+    }
+
+    private func announceRunning(at elapsed: Int64) {
+        let complaints = faults.complaints
+        announce(.running, (complaints + [info.summary]).joined(separator: " "), at: elapsed)
     }
 
     private func announce(_ status: Monitor.Status, _ message: String, at elapsed: Int64) {

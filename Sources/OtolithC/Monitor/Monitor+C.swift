@@ -144,6 +144,11 @@ public func otolith_monitor_push_base(
     }
 }
 
+@_cdecl("otolith_monitor_push_speed") @implementation
+public func otolith_monitor_push_speed(_ monitor: OpaquePointer?, _ speed: Double) -> Int32 {
+    reporting { try Monitor.behind(monitor).pushSpeed(speed) }
+}
+
 @_cdecl("otolith_monitor_finish") @implementation
 public func otolith_monitor_finish(_ monitor: OpaquePointer?) -> Int32 {
     reporting { try Monitor.behind(monitor).finish() }

@@ -48,7 +48,9 @@ struct Hold<Value: Equatable> {
     }
 
     /// Returns whether `settled` changed.
-    mutating func update(_ value: Value, at time: Double, for duration: Double) -> Bool {
+    @discardableResult mutating func update(_ value: Value, at time: Double, for duration: Double)
+        -> Bool
+    {
         if value != candidate { (candidate, since) = (value, time) }
         guard candidate != settled, time - since >= duration else { return false }
         settled = candidate

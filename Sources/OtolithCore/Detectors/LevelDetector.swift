@@ -1,16 +1,18 @@
 ///     level  -- past limit -->  out-of-level  -- past tipped -->  tipped
 ///            <- hysteresis --                 <-- hysteresis ---
 ///
-/// It is unknown until there is a reference, in place of level while the sensor might be frozen,
-/// and in place of an alarm that the gyroscope contradicts.
+/// It is unknown until there is a reference, while the tilt is too uncertain, in place of level
+/// while the sensor might be frozen, and in place of an alarm that the gyroscope contradicts.
 package struct LevelDetector: Detector {
     package private(set) var report = Level.unknown
     private let settings: Level.Settings
     private var hold = Hold(Level.State.unknown)
     private var witness = Witness()
+    private var clarity: Clarity
 
     package init(_ settings: Level.Settings) {
         self.settings = settings
+        clarity = Clarity(narrowest: settings.limit)
         report.reference = settings.reference?.normalized
     }
 
@@ -19,11 +21,12 @@ package struct LevelDetector: Detector {
         if report.reference == nil { report.reference = witness.steadyPose }
         guard let reference = report.reference else { return false }
         let angle = angleBetween(observation.motion.gravity, reference)
-        let changed = hold.update(
-            vet(classify(angle), observation), at: observation.time, for: settings.hold)
-        report.state = hold.settled
-        report.angle = hold.settled == .unknown ? nil : angle
-        return changed
+        hold.update(vet(classify(angle), observation), at: observation.time, for: settings.hold)
+        let margin = min(abs(angle - settings.limit), abs(angle - settings.tipped))
+        let before = report.state
+        report.state = clarity.update(observation, margin: margin) ? hold.settled : .unknown
+        report.angle = report.state == .unknown ? nil : angle
+        return report.state != before
     }
 
     private func classify(_ angle: Double) -> Level.State {

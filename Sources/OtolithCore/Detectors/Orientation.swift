@@ -62,6 +62,8 @@ package struct OrientationDetector: Detector {
     private let flat: Double
     private let zone: Double
     private var state = Hold(Orientation.unknown)
+    /// Each edge has a quarter of the circle.
+    private var clarity = Clarity(narrowest: 45)
 
     package init(_ settings: Orientation.Settings) {
         hold = settings.hold
@@ -70,13 +72,23 @@ package struct OrientationDetector: Detector {
         zone = tan(radians(45 - settings.gap / 2))
     }
 
-    package var report: Orientation { state.settled }
+    package var report: Orientation { clarity.isClear ? state.settled : .unknown }
 
     package mutating func update(_ observation: Observation) -> Bool {
         let reading = felt.update(observation.accel, at: observation.time).normalized
         let zone = classify(observation.motion.gravity)
-        return state.update(
+        let before = report
+        state.update(
             zone == classify(reading) ? zone : state.settled, at: observation.time, for: hold)
+        clarity.update(observation, margin: Self.margin(of: observation.motion.gravity))
+        return report != before
+    }
+
+    /// Degrees to where another side of the device would be uppermost.
+    private static func margin(of gravity: Vector3) -> Double {
+        let (x, y, z) = (abs(gravity.x), abs(gravity.y), abs(gravity.z))
+        let second = max(min(x, y), min(max(x, y), z))
+        return degrees(asin((gravity.peak - second) / 2.0.squareRoot()))
     }
 
     private func classify(_ gravity: Vector3) -> Orientation {

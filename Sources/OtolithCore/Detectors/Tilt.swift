@@ -1,3 +1,5 @@
+import Glibc
+
 /// Which way a device that is normally held upright leans.
 public struct Tilt: Hashable, Sendable, CustomStringConvertible {
     /// Where the screen faces.
@@ -79,6 +81,14 @@ extension Tilt {
                 .seconds("tilt.hold", "that a tilt must last", \.hold),
                 .seconds("tilt.unsettled", "of swinging before the tilt is unknown", \.unsettled),
             ]
+        }
+
+        /// Degrees from `gravity` to the nearest threshold.
+        package func margin(of gravity: Vector3) -> Double {
+            func distance(_ value: Double, _ threshold: Double) -> Double {
+                degrees(abs(asin(min(abs(value), 1)) - asin(threshold)))
+            }
+            return min(distance(gravity.z, frontal), distance(gravity.x, lateral))
         }
 
         package func check() throws(OtolithError) {

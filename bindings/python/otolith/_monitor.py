@@ -16,7 +16,7 @@ from ._events import Event, Kind, State, bits
 from ._handlers import Handlers, Listener
 from ._loop import Loop
 from ._monitor_handle import MonitorHandle
-from ._native import Doubles, Handle, checked, decode, nanoseconds, reading
+from ._native import Doubles, Handle, checked, decode, nanoseconds, number, reading
 
 if TYPE_CHECKING:
     from ._logs import Log
@@ -27,6 +27,7 @@ _dispatch = checked("monitor_dispatch", Handle)
 _get_text = checked("monitor_get_text", Handle, ctypes.c_uint32, ctypes.c_char_p, ctypes.c_size_t)
 _push = checked("monitor_push", Handle, ctypes.c_int64, Doubles, Doubles, Doubles)
 _push_base = checked("monitor_push_base", Handle, ctypes.c_int64, Doubles)
+_push_speed = checked("monitor_push_speed", Handle, ctypes.c_double)
 _finish = checked("monitor_finish", Handle)
 _mark_level = checked("monitor_mark_level", Handle)
 
@@ -56,7 +57,9 @@ class Monitor:
         self._detect = names.replace(",", " ").split() if isinstance(names, str) else list(names)
         settings["detect"] = self._detect
         if source is not None and not isinstance(source, os.PathLike | Iterable):
-            source = self._store(source)
+            log, source = source, self._store(source)
+            if log.speed is not None:
+                settings.setdefault("columns", "speed=speed")
         with config(source, settings) as configuration:
             _create(None, configuration, ctypes.byref(handle))
         self._handle = MonitorHandle(handle)
@@ -177,10 +180,22 @@ class Monitor:
         accel: Iterable[float] | None,
         gyro: Iterable[float] | None = None,
         mag: Iterable[float] | None = None,
+        *,
+        speed: float | None = None,
     ) -> None:
-        """Hands a sample to a monitor whose source is "push": seconds, m/s², rad/s and µT."""
+        """Hands a sample to a monitor whose source is "push": seconds, m/s², rad/s, µT and m/s."""
         readings = reading(accel, "accel"), reading(gyro, "gyro"), reading(mag, "mag")
-        _push(self._handle.pointer, nanoseconds(time), *readings)
+        stamp = nanoseconds(time)
+        if speed is not None and not math.isnan(number(speed, "speed")):
+            self.push_speed(speed)
+        _push(self._handle.pointer, stamp, *readings)
+
+    def push_speed(self, speed: float) -> None:
+        """Hands over the vehicle's speed, in m/s along the setting `forward`.
+
+        It goes with the next sample, be that pushed or read from a sensor.
+        """
+        _push_speed(self._handle.pointer, number(speed, "speed"))
 
     def push_base(self, time: float, accel: Iterable[float]) -> None:
         """Hands over a reading of the accelerometer in a laptop's base, for the hinge."""
