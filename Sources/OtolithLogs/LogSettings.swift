@@ -13,6 +13,7 @@ public struct LogSettings: Sendable {
     /// Samples per second, for a file without times.
     public var rate: Double?
     /// By position, as `t,ax,ay,az,-,gx,gy,gz`, or by name or number, as `t=Zeit,gyro=none`.
+    /// A `speed` is read only if it is named here.
     public var columns: String?
     /// `NAME=VALUE`: only the rows that have this value in this column.
     public var select: String?
@@ -24,6 +25,8 @@ public struct LogSettings: Sendable {
     public var gyroUnit: String?
     /// Such as `uT`, `gauss` or `0.15 uT`.
     public var magUnit: String?
+    /// Such as `m/s`, `km/h`, `mph` or `knots`.
+    public var speedUnit: String?
     public var accelSign: AccelSign?
     public var delimiter: Delimiter?
     public var decimal: DecimalMark?
@@ -35,7 +38,7 @@ public struct LogSettings: Sendable {
             .number("rate", "samples per second of a file without times", \.rate, in: 0.001...1e6),
             text(
                 "columns", "a file's columns", \.columns,
-                like: "t,ax,ay,az,-,gx,gy,gz or t=NAME,gyro=none"
+                like: "t,ax,ay,az,-,gx,gy,gz or t=NAME,gyro=none,speed=NAME"
             ) { ColumnChoice($0) != nil },
             text("select", "which of a file's rows to read", \.select, like: "NAME=VALUE") {
                 pair($0) != nil
@@ -44,6 +47,7 @@ public struct LogSettings: Sendable {
             unit("accel_unit", .accel, \.accelUnit, like: "m/s2, g, mg or g/16384"),
             unit("gyro_unit", .gyro, \.gyroUnit, like: "rad/s, deg/s or deg/s/131"),
             unit("mag_unit", .mag, \.magUnit, like: "uT, gauss or 0.15uT"),
+            unit("speed_unit", .speed, \.speedUnit, like: "m/s, km/h, mph or knots"),
             .choice(
                 "accel_sign", "a file's sign: normal (+1 g on the axis that points up) or inverted",
                 \.accelSign),
@@ -60,6 +64,7 @@ public struct LogSettings: Sendable {
             case .accel, .gravity: accelUnit
             case .gyro: gyroUnit
             case .mag: magUnit
+            case .speed: speedUnit
             case .time: timeUnit
             }
         return text.flatMap { Unit($0, of: quantity) }

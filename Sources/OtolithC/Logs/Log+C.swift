@@ -42,6 +42,15 @@ public func otolith_log_read(
     _ accel: UnsafeMutablePointer<Double>?, _ gyro: UnsafeMutablePointer<Double>?,
     _ mag: UnsafeMutablePointer<Double>?
 ) -> Int64 {
+    otolith_log_read_with_speed(log, capacity, times, accel, gyro, mag, nil)
+}
+
+@_cdecl("otolith_log_read_with_speed") @implementation
+public func otolith_log_read_with_speed(
+    _ log: OpaquePointer?, _ capacity: Int, _ times: UnsafeMutablePointer<Int64>?,
+    _ accel: UnsafeMutablePointer<Double>?, _ gyro: UnsafeMutablePointer<Double>?,
+    _ mag: UnsafeMutablePointer<Double>?, _ speed: UnsafeMutablePointer<Double>?
+) -> Int64 {
     reporting {
         let times = try required(times, "times")
         let capacity = try checked(rows: capacity, "capacity", in: 1...Int.max / 24)
@@ -53,6 +62,7 @@ public func otolith_log_read(
                 (sample.accel ?? none).store(in: accel, row: count)
                 (sample.gyro ?? none).store(in: gyro, row: count)
                 (sample.mag ?? none).store(in: mag, row: count)
+                speed?[count] = sample.speed ?? .nan
                 count += 1
             }
             do {

@@ -9,6 +9,7 @@ extension Command {
             Option(name: "smooth", help: "use the whole log for every row, which is more accurate"),
             Option(name: "frame", value: "FRAME", help: "the earth's axes: enu, ned or nwu [enu]"),
             Option(name: "euler", help: "add roll, pitch and yaw, in degrees"),
+            Option(name: "forward", value: "AXIS", help: "the axis along which a speed counts [x]"),
             Session.duration,
             Option(name: "realtime", help: "replay files, or the demo, at their own pace"),
         ] + logOptions
@@ -18,7 +19,9 @@ extension Command {
         let configuration = arguments.configuration
         let isPaced = arguments.has("device-motion-rate")
         if try Replay.suits(arguments), !isPaced, configuration.record == nil {
-            return try fuseLog(Replay(arguments), smooth: arguments.has("smooth"), into: table)
+            return try fuseLog(
+                Replay(arguments), forward: configuration.forward, smooth: arguments.has("smooth"),
+                into: table)
         }
         guard !arguments.has("smooth") else {
             throw OtolithError(
@@ -30,25 +33,35 @@ extension Command {
     }
 }
 
-private func fuseLog(_ replay: Replay, smooth: Bool, into table: MotionTable) throws(OtolithError) {
+private func fuseLog(_ replay: Replay, forward: Vector3, smooth: Bool, into table: MotionTable)
+    throws(OtolithError)
+{
     var fusion = Fusion()
-    var samples: [Sample] = []
+    fusion.forward = forward
+    var (samples, notes) = ([Sample](), FusionNotes())
+    func take(_ motion: DeviceMotion, of sample: Sample) {
+        table.add(motion)
+        notes.add(motion, hasSpeed: sample.speed != nil)
+    }
     replay.log.files?.beforeWaiting(table.flush)
     try replay.run(prints: !smooth) { input in
         switch input {
         case .sample(let sample) where smooth: samples.append(sample)
         case .sample(let sample):
             fusion.update(sample)
-            table.add(fusion.deviceMotion)
-        case .reconfigured(let info): fusion.adopt(rangesOf: info)
+            take(fusion.deviceMotionInPlace(), of: sample)
+        case .reconfigured(let info):
+            fusion.adopt(accelRange: info.accelRange, gyroRange: info.gyroRange)
         default: break
         }
     }
     if smooth {
-        fusion.smooth(count: samples.count, sample: { samples[$0] }, take: { table.add($1) })
+        fusion.smooth(
+            count: samples.count, sample: { samples[$0] }, take: { take($1, of: samples[$0]) })
     }
     table.flush()
     replay.printNotes()
+    notes.sentences.forEach(Console.warn)
 }
 
 private func fuseLive(_ arguments: Arguments, everySample: Bool, into table: MotionTable) throws {
@@ -61,7 +74,9 @@ private func fuseLive(_ arguments: Arguments, everySample: Bool, into table: Mot
             table.origin = event.time &- event.elapsed
             table.add(event.state.deviceMotion)
             table.flush()
-        } else if [.stalled, .ended].contains(event.state.status) {
+        } else if [.stalled, .ended].contains(event.state.status)
+            || !event.state.deviceMotion.flags.faults.isEmpty
+        {
             Console.warn(event.text)
         }
     }

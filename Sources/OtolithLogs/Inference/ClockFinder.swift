@@ -7,6 +7,8 @@ struct ClockFinder {
     let logger: Logger?
     /// The name of the accelerometer's time column, which its sister files are likely to share.
     var preferred: String?
+    /// The unit of that column.
+    var preferredUnit: Unit?
 
     private var table: Table { sensor.table }
 
@@ -129,7 +131,7 @@ struct ClockFinder {
             clock.source = .init(
                 column: column, point: table.point(of: column), unit: unit,
                 first: candidate.values.quantile(0.5) ?? 0)
-            clock.period = candidate.period.map { $0 * unit.factor * 1e9 }
+            (clock.unit, clock.period) = (unit, candidate.period.map { $0 * unit.factor * 1e9 })
             clock.finding = Finding("time", "\(name) in \(unit.name)", reason)
         }
         if clock.isCoarse {
@@ -168,6 +170,10 @@ struct ClockFinder {
             return (unit, "the rule of \(logger.name)")
         }
         let name = table.name(candidate.column)
+        // A speed comes at any rate, so its steps do not tell.
+        if sensor.quantity == .speed, name == preferred, let preferredUnit {
+            return (preferredUnit, "the accelerometer's column of that name")
+        }
         let units = [Unit.second, .millisecond, .microsecond, .nanosecond]
         func rate(_ unit: Unit) -> Double { 1 / (step * unit.factor) }
         let first = candidate.values.quantile(0.5) ?? 0

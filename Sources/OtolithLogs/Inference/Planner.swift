@@ -9,7 +9,7 @@ struct Planner {
     static let surveyRows = 20_000
 
     let settings: LogSettings
-    private var tables: [Table] = []
+    private(set) var tables: [Table] = []
     private var triplets: [Triplet] = []
     private var notes: [String] = []
     /// The files that were given by name.
@@ -87,6 +87,7 @@ struct Planner {
                 try settleMagnetometer(&plan)
             }
         }
+        try addSpeed(to: &plan)
         for part in plan.parts {
             if let doubt = part.clock.doubt { throw doubt }
             plan.notes += part.triplet.table.notes + part.clock.notes
@@ -216,7 +217,7 @@ struct Planner {
                 + "files of one log, one for each sensor; join the parts of a long log with cat.")
     }
 
-    private func add(_ triplet: Triplet, to plan: inout Plan) throws(OtolithError) {
+    func add(_ triplet: Triplet, to plan: inout Plan) throws(OtolithError) {
         try triplet.checkCells(settings: settings)
         let lead = plan.lead
         let (table, leadColumns) = (triplet.table, lead.clock.source.columns)
@@ -244,6 +245,7 @@ struct Planner {
             finder.preferred = leadColumns.first.flatMap {
                 lead.triplet.table.names.dropFirst($0).first
             }
+            finder.preferredUnit = lead.clock.unit
             part.clock = try finder.find()
             try align(&part, with: &plan)
         }

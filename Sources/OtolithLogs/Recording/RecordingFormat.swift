@@ -81,7 +81,10 @@ struct RecordingEncoder: ~Copyable {
 
     mutating func append(_ input: SourceInput) {
         switch input {
-        case .sample(let sample): append(sample, event: "sample")
+        case .sample(let sample):
+            time = sample.time
+            if let speed = sample.speed, speed.isFinite { append(event: "speed \(speed)") }
+            append(sample, event: "sample")
         case .base(let time, let accel): append(Sample(time: time, accel: accel), event: "base")
         case .stalled(let time, let reason):
             self.time = time

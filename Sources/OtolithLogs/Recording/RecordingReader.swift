@@ -5,6 +5,8 @@ final class RecordingReader: FormatReader {
     private var lines: LineReader
     private var description = SourceInfo(summary: "")
     private var lastTime = Int64.min
+    /// A reading that waits for the sample of its time.
+    private var speed: (value: Double, time: Int64)?
     private var damaged = LineTally()
     private var holes = LineTally()
     private var unknown = LineTally()
@@ -80,13 +82,14 @@ final class RecordingReader: FormatReader {
     private func parse(_ line: Bytes) -> SourceInput? {
         var cells = RowCells(line: line)
         guard let time = Numeral(cells.next())?.scaled(byTenTo: 0) else { return skip() }
-        let sample = Sample(
+        var sample = Sample(
             time: time, accel: cells.vector(), gyro: cells.vector(), mag: cells.vector())
         guard !cells.isDamaged else { return skip() }
         let event = line.part(cells.index, line.count)
         if event.spells("sample") {
             guard time >= lastTime else { return skip() }
             lastTime = time
+            if let speed = speed.take(), speed.time == time { sample.speed = speed.value }
             return .sample(sample)
         }
         if event.spells("base"), let accel = sample.accel { return .base(time: time, accel: accel) }
@@ -97,6 +100,9 @@ final class RecordingReader: FormatReader {
         let (word, text) = event.split(at: .space)
         switch word.text {
         case "stalled": return .stalled(time: time, reason: RecordingFormat.unescape(text))
+        case "speed":
+            guard let value = Double(cell: text) else { return skip() }
+            speed = (value, time)
         case "mark-level": return .markLevel
         case "end": return .end(nil)
         case "failed":

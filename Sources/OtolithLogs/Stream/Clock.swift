@@ -18,6 +18,8 @@ struct Clock {
     var source: Source
     /// The usual time from one row to the next, in nanoseconds; nil if one row is all there is.
     var period: Double?
+    /// That of a column of numbers.
+    var unit: Unit?
     /// Whether the clock is so coarse that rows must be spread over each of its steps.
     var isCoarse = false
     /// Whether the times start again at midnight.

@@ -25,7 +25,10 @@ struct Merger {
             if addsGravity {
                 row.accel = row.accel.flatMap { accel in row.gravity.map { accel + $0 } }
             }
-            take(Sample(time: row.time, accel: row.accel, gyro: row.gyro, mag: row.mag))
+            take(
+                Sample(
+                    time: row.time, accel: row.accel, gyro: row.gyro, mag: row.mag, speed: row.speed
+                ))
         }
         return limit
     }
@@ -44,7 +47,7 @@ private final class Follower {
 
     init(_ quantity: Quantity, _ track: Track, leadPeriod: Int64) {
         (self.quantity, self.track, self.leadPeriod) = (quantity, track, leadPeriod)
-        averages = quantity == .gyro && track.period * 3 < leadPeriod * 2
+        averages = quantity == .speed || quantity == .gyro && track.period * 3 < leadPeriod * 2
     }
 
     var notes: [String] {
@@ -67,6 +70,8 @@ private final class Follower {
             try advance()
         }
         if averages, count > 0 { return sum * (1 / count) }
+        // The filter takes a speed at any rate, so none is made up.
+        if quantity == .speed { return nil }
         let reach = max(2 * track.period, 20_000_000)
         if let before, let after, before.time < time, after.time - before.time <= 3 * reach {
             let share = Double(time - before.time) / Double(after.time - before.time)
@@ -79,6 +84,9 @@ private final class Follower {
     }
 
     private func advance() throws(OtolithError) {
-        after = try track.next().flatMap { row in row[quantity].map { (row.time, $0) } }
+        after = nil
+        while after == nil, let row = try track.next() {
+            after = row[quantity].map { (row.time, $0) }
+        }
     }
 }

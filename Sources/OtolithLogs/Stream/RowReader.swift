@@ -10,19 +10,30 @@ struct Row {
     var time = noTime
     var line = 0
     var accel, gravity, gyro, mag: Vector3?
+    var speed: Double?
 
-    var isEmpty: Bool { accel == nil && gravity == nil && gyro == nil && mag == nil }
+    var isEmpty: Bool {
+        accel == nil && gravity == nil && gyro == nil && mag == nil && speed == nil
+    }
 
+    /// A speed stands for a vector that has it three times.
     @inline(__always)
     subscript(quantity: Quantity) -> Vector3? {
         get {
-            quantity == .accel ? accel : quantity == .gyro ? gyro : quantity == .mag ? mag : gravity
+            switch quantity {
+            case .accel: accel
+            case .gyro: gyro
+            case .mag: mag
+            case .speed: speed.map { Vector3($0, $0, $0) }
+            case .gravity, .time: gravity
+            }
         }
         set {
             switch quantity {
             case .accel: accel = newValue
             case .gyro: gyro = newValue
             case .mag: mag = newValue
+            case .speed: speed = newValue?.isFinite == true ? newValue?.x : nil
             case .gravity, .time: gravity = newValue
             }
         }

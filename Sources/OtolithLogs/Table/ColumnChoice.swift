@@ -6,7 +6,7 @@ struct ColumnChoice {
         (.accel, ["ax", "ay", "az"]), (.gyro, ["gx", "gy", "gz"]), (.mag, ["mx", "my", "mz"]),
     ]
 
-    /// A name or a number for each of t, ax, ay and so on.
+    /// A name or a number for each of t, speed, ax, ay and so on.
     private(set) var places: [String: String] = [:]
     /// What is not to be looked for.
     private(set) var omitted: Set<Quantity> = []
@@ -17,7 +17,9 @@ struct ColumnChoice {
         let entries = text.split(separator: ",", omittingEmptySubsequences: false).map(
             \.withoutPadding)
         let isByName = text.contains("=")
-        let omissible: [String: Quantity] = ["t": .time, "gyro": .gyro, "mag": .mag]
+        let omissible: [String: Quantity] = [
+            "t": .time, "gyro": .gyro, "mag": .mag, "speed": .speed,
+        ]
         for (index, entry) in entries.enumerated() where !["", "-", "_"].contains(entry) {
             guard let (key, value) = isByName ? LogSettings.pair(entry) : (entry, String(index + 1))
             else { return nil }
@@ -25,7 +27,9 @@ struct ColumnChoice {
                 omitted.insert(quantity)
                 continue
             }
-            guard key == "t" || Self.sensors.contains(where: { $0.1.contains(key) }),
+            guard
+                key == "t" || key == "speed"
+                    || Self.sensors.contains(where: { $0.1.contains(key) }),
                 places.updateValue(value, forKey: key) == nil
             else { return nil }
         }

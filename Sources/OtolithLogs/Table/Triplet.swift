@@ -1,6 +1,6 @@
 import OtolithCore
 
-/// Three columns that hold a sensor's x, y and z.
+/// Three columns that hold a sensor's x, y and z. A speed has its one column three times.
 struct Triplet {
     let table: Table
     let columns: [Int]
@@ -15,7 +15,9 @@ struct Triplet {
     var owner: Set<String> = []
     var reason: String
 
-    var names: String { columns.map(table.name).joined(separator: ", ") }
+    var names: String {
+        columns.prefix(quantity == .speed ? 1 : 3).map(table.name).joined(separator: ", ")
+    }
 
     var description: String { "\(names) of \(table.file.name)" }
 

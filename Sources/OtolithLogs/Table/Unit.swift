@@ -2,7 +2,7 @@ import OtolithCore
 
 /// What a column can measure.
 enum Quantity: CaseIterable {
-    case accel, gravity, gyro, mag, time
+    case accel, gravity, gyro, mag, speed, time
 
     var noun: String {
         switch self {
@@ -10,6 +10,7 @@ enum Quantity: CaseIterable {
         case .gravity: "gravity"
         case .gyro: "gyroscope"
         case .mag: "magnetometer"
+        case .speed: "speed"
         case .time: "time"
         }
     }
@@ -44,6 +45,11 @@ enum Quantity: CaseIterable {
                 (Unit("gauss", 100), "g ga gs gauss"),
                 (Unit("mgauss", 0.1), "mg mgauss milligauss"),
             ]
+        case .speed:
+            [
+                (.metresPerSecond, "ms ms1 mps msec"), (Unit("km/h", 1 / 3.6), "kmh kmph kph kmhr"),
+                (Unit("mph", 0.44704), "mph"), (Unit("knots", 1852.0 / 3600), "kn kt kts knots"),
+            ]
         case .time:
             [
                 (.second, "s sec secs second seconds"),
@@ -56,7 +62,7 @@ enum Quantity: CaseIterable {
     }
 }
 
-/// What one step of a column's numbers is worth, in m/s², rad/s, µT or seconds.
+/// What one step of a column's numbers is worth, in m/s², rad/s, µT, m/s or seconds.
 struct Unit: Equatable {
     let name: String
     let factor: Double
@@ -69,6 +75,7 @@ struct Unit: Equatable {
     static let radiansPerSecond = Unit("rad/s", 1)
     static let degreesPerSecond = Unit("deg/s", radians(1))
     static let microtesla = Unit("uT", 1)
+    static let metresPerSecond = Unit("m/s", 1)
     static let day = Unit("days", 86_400)
     static let second = Unit("s", 1)
     static let millisecond = Unit("ms", 1e-3)

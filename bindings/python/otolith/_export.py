@@ -34,6 +34,7 @@ def _columns(table: Log | DeviceMotions) -> dict[str, Any]:
             "ax ay az": table.accel,
             "gx gy gz": table.gyro,
             "mx my mz": table.mag,
+            "speed": table.speed,
         }
     if not isinstance(table, DeviceMotions):
         raise InvalidError(f"Give a log or a result of fuse, not a {type(table).__name__}.")

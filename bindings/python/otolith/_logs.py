@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from ._arrays import Array
 from ._config import Path, Setting, Source, config, paths
-from ._fusion import DeviceMotions, fuse
+from ._fusion import DeviceMotions, Direction, fuse
 from ._native import Handle, checked, decode, function
 
 _create = checked("log_create", ctypes.c_char_p, Handle, ctypes.POINTER(Handle))
 _destroy = function("log_destroy", None, Handle)
-_read = checked("log_read", Handle, ctypes.c_size_t, *[ctypes.c_void_p] * 4, result=ctypes.c_int64)
+_read = checked(
+    "log_read_with_speed", Handle, ctypes.c_size_t, *[ctypes.c_void_p] * 5, result=ctypes.c_int64
+)
 _get_notes = checked("log_get_notes", Handle, ctypes.c_char_p, ctypes.c_size_t)
 
 
@@ -41,18 +43,22 @@ class Log:
     """The first sample's time on the log's own clock, in nanoseconds."""
     notes: tuple[str, ...] = ()
     """What was guessed, skipped or mended."""
+    speed: Array | None = None
+    """N, in m/s. A log other than a recording has it only if the setting `columns` names it."""
 
     def __len__(self) -> int:
         return len(self.t)
 
-    def fuse(self, *, smooth: bool = False) -> DeviceMotions:
+    def fuse(self, *, smooth: bool = False, forward: Direction = "x") -> DeviceMotions:
         """`otolith.fuse` of these arrays."""
-        return fuse(self.t, self.accel, self.gyro, self.mag, smooth=smooth)
+        sensors = self.accel, self.gyro, self.mag
+        return fuse(self.t, *sensors, smooth=smooth, speed=self.speed, forward=forward)
 
 
 def save(log: Log, file: TextIO) -> None:
     """Writes the plain CSV file."""
     parts = {"t": log.t, "ax,ay,az": log.accel, "gx,gy,gz": log.gyro, "mx,my,mz": log.mag}
+    parts["speed"] = log.speed
     present = {names: values for names, values in parts.items() if values is not None}
     table = np.column_stack(list(present.values()))
     np.savetxt(file, table, fmt="%.9f", delimiter=",", header=",".join(present), comments="")
@@ -88,7 +94,8 @@ def _room(files: list[Path]) -> int:
 def _read_all(handle: Handle, room: int) -> Log:
     times = np.empty(room, np.int64)
     accel, gyro, mag = sensors = [np.empty((room, 3)) for _ in range(3)]
-    arrays: list[NDArray[np.int64] | Array] = [times, *sensors]
+    speed = np.empty(room)
+    arrays: list[NDArray[np.int64] | Array] = [times, *sensors, speed]
 
     def resize(rows: int) -> None:
         for array in arrays:
@@ -102,7 +109,8 @@ def _read_all(handle: Handle, room: int) -> Log:
     resize(count)
 
     start = int(times[0]) if count else 0
-    return Log((times - start) / 1e9, accel, _present(gyro), _present(mag), start, _notes(handle))
+    t = (times - start) / 1e9
+    return Log(t, accel, _present(gyro), _present(mag), start, _notes(handle), _present(speed))
 
 
 def _present(readings: Array) -> Array | None:

@@ -1,0 +1,32 @@
+import Otolith
+
+/// What the filter's flags showed over a log that its user should hear of.
+struct FusionNotes {
+    private var origin: Int64?
+    private var faults: DeviceMotion.Flags = []
+    private var complaints: [String] = []
+    /// Readings of the speed, and those of them that the filter believed.
+    private var (speeds, fitting) = (0, 0)
+
+    mutating func add(_ motion: DeviceMotion, hasSpeed: Bool) {
+        origin = origin ?? motion.time
+        let elapsed = seconds(motion.time &- (origin ?? 0))
+        let new = motion.flags.faults.subtracting(faults)
+        if !new.isEmpty {
+            faults.formUnion(new)
+            complaints += new.complaints.map { "At \(elapsed.fixed(1)) s: \($0)" }
+        }
+        if hasSpeed && !motion.flags.contains(.converging) {
+            speeds += 1
+            fitting += motion.flags.contains(.hasSpeed) ? 1 : 0
+        }
+    }
+
+    var sentences: [String] {
+        guard speeds >= 10 && fitting * 2 < speeds else { return complaints }
+        return complaints + [
+            "The speed does not fit the motion. It needs a gyroscope, and a device that is fixed "
+                + "to the vehicle; check --speed-unit and --forward."
+        ]
+    }
+}
