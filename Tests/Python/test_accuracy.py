@@ -1,4 +1,4 @@
-"""The fusion scorer's tables, on the public datasets."""
+"""The scorers' tables, on the public datasets."""
 
 import subprocess
 import sys
@@ -7,27 +7,18 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
-MISSED = "BROAD inclination, smoothed"
 
-
-@pytest.fixture(scope="module")
-def rows(root, shared, pytestconfig):
-    scorer = [sys.executable, root / "Tests/Benchmarks/fusion/score.py"]
-    command = [*scorer, "--data", shared / "accuracy/data", "accuracy", "faults", "honesty"]
+@pytest.mark.parametrize(
+    ("scorer", "tables", "count"),
+    [
+        ("score.py", "accuracy faults honesty", 15),
+        ("platforms.py", "platforms smoothed honesty speed-aided endurance stuck", 42),
+    ],
+)
+def test_every_target_is_met(root, shared, pytestconfig, scorer, tables, count):
+    script, data = root / "Tests/Benchmarks/fusion" / scorer, shared / "accuracy/data"
+    command = [sys.executable, script, "--data", data, *tables.split()]
     result = subprocess.run(command, capture_output=True, text=True)
     with pytestconfig.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
         print("", result.stdout + result.stderr, sep="\n")
-    return [row for row in result.stdout.splitlines() if row.endswith(("ok", "MISSED"))]
-
-
-def test_every_other_target_is_met(rows):
-    assert len(rows) == 15
-    assert [row for row in rows if row.endswith("MISSED") and not row.startswith(MISSED)] == []
-
-
-def test_smoothed_inclination(rows):
-    (row,) = [row for row in rows if row.startswith(MISSED)]
-    ratio = float(row.split("ratio")[1].split()[0])
-    assert ratio <= 0.92, "it has become worse than docs/fusion.md says"
-    if row.endswith("MISSED"):
-        pytest.xfail(f"it is {ratio} of offline VQF's error, and the target is 0.90")
+    assert result.stdout.splitlines()[-1] == f"{count} of {count} targets met"
