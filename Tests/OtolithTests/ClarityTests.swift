@@ -42,7 +42,9 @@ final class ClarityTests: XCTestCase {
             let swerve = wave(0.25, at: time + 1)
             return (Vector3(0.4 * swerve, -1, 0), Vector3(0, 0.5 * swerve, 0))
         }
-        XCTAssertEqual(Set(simulation.events(.tilt).map(\.state.tilt.position)).subtracting([.unknown]), [.vertical])
+        XCTAssertEqual(
+            Set(simulation.events(.tilt).map(\.state.tilt.position)).subtracting([.unknown]),
+            [.vertical])
         XCTAssertEqual(
             simulation.events(.level).map(\.state.level.state).filter { $0 != .unknown }, [.level])
     }

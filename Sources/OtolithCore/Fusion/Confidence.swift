@@ -47,7 +47,8 @@ struct Confidence {
     {
         typealias K = Tuning.Claim
         let modelled = K.share.squared * filter.tiltVariance.positivePart
-        let disputed = (K.disputed / standardGravity).squared * filter.noise.lasting.horizontalSquared
+        let disputed =
+            (K.disputed / standardGravity).squared * filter.noise.lasting.horizontalSquared
         let slipped =
             K.corrections.squared * filter.noise.correctionPower * (1 - filter.stillness.calm)
         let variance = modelled + disputed + slipped + filter.check.evidence

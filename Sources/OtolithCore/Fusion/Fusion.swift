@@ -79,7 +79,9 @@ public struct Fusion: Sendable {
         else { return false }
         self = afresh
         integrator.resume(from: motion)
-        let doubt = motion.flags.contains(.hasGyro) ? radians(motion.tiltError) : .pi
+        let doubt =
+            motion.flags.intersection([.hasGyro, .converging]) == .hasGyro
+            ? radians(motion.tiltError) : .pi
         filter.adopt(bias: motion.gyroBias, deviation: doubt / Tuning.Bias.resumed)
         filter.restart(tiltError: radians(motion.tiltError), force: standardGravity, isQuiet: false)
         confidence = Confidence(of: motion, block: integrator.serial)

@@ -99,7 +99,8 @@ enum Hindsight {
                 trace.noise = surroundings.processNoise(block)
                 trace.noise.gyroBias += entry.biasDoubt
                 if entry.hasSpeed {
-                    trace.noise.cruise = trace.noise.cruise + SpeedAid.cruiseNoise(over: block.duration)
+                    trace.noise.cruise =
+                        trace.noise.cruise + SpeedAid.cruiseNoise(over: block.duration)
                 }
             }
             kalman.add(trace.noise)

@@ -58,7 +58,8 @@ private struct Smoother {
                     serial: serial, samples: first...index, isStart: block.kind == .first,
                     biasDoubt: outcome.biasDoubt, meanRate: outcome.meanRate,
                     speedVariance: outcome.speedVariance,
-                    hasSpeed: fusion.filter.speed.fits, gravity: fusion.filter.check.gravity, slip: fusion.filter.noise.slip,
+                    hasSpeed: fusion.filter.speed.fits, gravity: fusion.filter.check.gravity,
+                    slip: fusion.filter.noise.slip,
                     heading: fusion.compass.angle, up: attitude.up, calibration: calibration,
                     tiltError: fusion.confidence.tiltError, block: block,
                     correction: outcome.correction, attitude: attitude))

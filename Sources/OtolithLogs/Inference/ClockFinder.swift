@@ -171,7 +171,7 @@ struct ClockFinder {
         }
         let name = table.name(candidate.column)
         // A speed comes at any rate, so its steps do not tell.
-        if sensor.quantity == .speed, name == preferred, let preferredUnit {
+        if sensor.quantity == .speed, name == preferred?.quoted, let preferredUnit {
             return (preferredUnit, "the accelerometer's column of that name")
         }
         let units = [Unit.second, .millisecond, .microsecond, .nanosecond]

@@ -24,7 +24,7 @@ struct MeanRate {
 
     /// `axes` has the level axes as its rows. Nil if the measurement is too vague to be worth its cost.
     @inline(always) func measurement(
-        axes: Matrix3, calm: Scalar, headway: Scalar, kalman: inout Kalman
+        axes: Matrix3, headway: Scalar, kalman: inout Kalman
     )
         -> Measurement?
     {
@@ -43,12 +43,13 @@ struct MeanRate {
                 + Tuning.Speed.bend.squared * headway
             if mean.peak > Tuning.Bias.most { return nil }
         } else {
-            // In calm the accelerometer tells a slow tilt from a bias, and this must not overrule it.
+            // The accelerometer tells a steady tilting from a bias, and this must not overrule it.
+            let steadiness = K.steady.squared / (K.steady.squared + scatter.horizontal)
             let tilting = mean.squared - mean.dot(axes.z).squared
             variance +=
                 K.byScatter.squared * scatter.horizontal
                 + K.byInnovation.squared * (innovation.squared - vertical).positivePart
-                + K.byTilting.squared * calm * tilting.positivePart
+                + K.byTilting.squared * steadiness * tilting.positivePart
         }
         guard known > K.leastGain * variance else { return nil }
         return Measurement(

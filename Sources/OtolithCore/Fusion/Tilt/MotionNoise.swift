@@ -89,7 +89,8 @@ struct MotionNoise {
             tilt: walk * t + block.unseenTurn.squared,
             velocity: Tuning.Stray.walk.squared * t + block.unseenVelocity.squared,
             cruise: (steering * vehicle + wandering) * t,
-            gyroBias: (G.biasWalk.squared + G.biasWalkByAccel.squared * shaking + Tuning.Slip.byBias.squared * slip * block.rocking) * t)
+            gyroBias: (G.biasWalk.squared + G.biasWalkByAccel.squared * shaking + Tuning.Slip.byBias
+                .squared * slip * block.rocking) * t)
     }
 
     /// The measurement noise of a block's stray velocity, in (m/s)².

@@ -36,7 +36,8 @@ struct SpeedAid {
         }
         let square = innovation.horizontalSquared
         misfit.approach(square, by: silence / K.memory)
-        let variance = (K.floor.squared + K.byMisfit.squared * misfit) / min(silence, K.patience) + square
+        let variance =
+            (K.floor.squared + K.byMisfit.squared * misfit) / min(silence, K.patience) + square
         (velocity, silence) = (speed.latest, 0)
         kalman.update(Self.measurements(of: speed.mean, variance: variance))
         return variance

@@ -16,7 +16,9 @@ struct Stillness {
 
     /// `age` counts the seconds since the first block, and is 0 for that one. A smooth ride, as
     /// `headway` shows it, is not calm.
-    @inline(always) mutating func update(_ block: Block, bias: Vector3, headway: Scalar, age: Scalar) {
+    @inline(always) mutating func update(
+        _ block: Block, bias: Vector3, headway: Scalar, age: Scalar
+    ) {
         typealias K = Tuning.Calm
         let gyro = block.gyro
         guard let accel = block.accel else { return }
@@ -26,7 +28,8 @@ struct Stillness {
 
         // A trend from block to block also spreads the readings within each, but is no noise.
         let trend = forceChange / 12
-        let forceNoise = trend < accel.variance ? accel.meanVariance * (1 - trend / accel.variance) : 0
+        let forceNoise =
+            trend < accel.variance ? accel.meanVariance * (1 - trend / accel.variance) : 0
         let present =
             forceChange / (K.forceChange.squared + K.forceNoise.squared * forceNoise)
             + rateChange / (K.rateChange.squared + K.rateNoise.squared * gyro.meanVariance)

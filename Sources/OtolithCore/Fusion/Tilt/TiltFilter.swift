@@ -23,6 +23,8 @@ struct TiltFilter {
     private(set) var age: Scalar = 0
     /// Seconds since the sensors' errors last aged.
     private var unaged: Scalar = 0
+    /// The gyroscope's bias at the latest start.
+    private var firstBias = Vector3.zero
 
     @inline(__always) var calibration: GyroErrors { kalman.state.gyro }
     @inline(__always) var tiltVariance: Scalar {
@@ -35,7 +37,7 @@ struct TiltFilter {
         kalman.reset(pair: State.stray, deviation: Tuning.Start.stray)
         kalman.reset(pair: State.cruise, deviation: 0)
         check.restart(force: force, isQuiet: isQuiet)
-        (noise, speed, age) = (MotionNoise(), SpeedAid(), 0)
+        (noise, speed, age, firstBias) = (MotionNoise(), SpeedAid(), 0, calibration.bias)
     }
 
     /// Takes over the bias that another filter had learnt to `deviation` rad/s.
@@ -50,7 +52,8 @@ struct TiltFilter {
     @inline(never) mutating func prepare(_ block: Block, up: Vector3) {
         let isFirst = block.kind == .first
         let headway = speed.headway(in: block)
-        stillness.update(block, bias: calibration.bias, headway: headway, age: isFirst ? 0 : block.duration)
+        stillness.update(
+            block, bias: calibration.bias, headway: headway, age: isFirst ? 0 : block.duration)
         guard isFirst else { return }
         let isQuiet = stillness.restTime > 0 || stillness.calm > 0.5
         let isClean = block.accel.map { $0.variance < Tuning.accelerometer.tremor.squared } ?? false
@@ -61,8 +64,10 @@ struct TiltFilter {
     /// A first speed shows that what passed for rest was a ride, in which a steady force may be an
     /// acceleration and a steady rate a bend.
     @inline(never) private mutating func startRide(_ block: Block, up: Vector3) -> Outcome {
+        let bend = (calibration.bias - firstBias).dot(up)
+        kalman.state[triple: State.gyroBias] += up * -bend
+        kalman.doubtBias(by: up * min(abs(bend), Tuning.Prior.gyroBias))
         restart(tiltError: Tuning.Start.tilt, force: standardGravity, isQuiet: true)
-        kalman.doubtBias(by: calibration.bias)
         _ = speed.update(block, kalman: &kalman)
         return Outcome(lostFor: .infinity)
     }
@@ -94,8 +99,7 @@ struct TiltFilter {
             return realign(block, to: verdict, up: axes.z)
         }
         let isSettled = tiltVariance < Tuning.Slip.settled.squared
-        outcome.meanRate = meanRate.measurement(
-            axes: axes, calm: stillness.calm, headway: headway, kalman: &kalman)
+        outcome.meanRate = meanRate.measurement(axes: axes, headway: headway, kalman: &kalman)
         if let measurement = outcome.meanRate { kalman.update(measurement) }
         if force != nil {
             kalman.update(Measurement.zero(pair: State.stray, noise: noise.strayNoise(over: t)))
