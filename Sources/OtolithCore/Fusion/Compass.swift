@@ -57,6 +57,11 @@ struct Compass {
         driftVariance += (K.biasDoubt * change).squared
     }
 
+    /// The gyroscope's bias about the vertical is known only to `variance`, in (rad/s)².
+    @inline(__always) mutating func allowForBias(variance: Scalar, over t: Scalar) {
+        driftVariance += (variance - driftVariance).positivePart * (t / K.biasMemory)
+    }
+
     /// Follows the field directly, while there is no gyroscope to lean on.
     mutating func follow(_ field: Vector3, step: Scalar) {
         let memory = min((following ?? 0) + step, 2 * Tuning.Unaided.smoothing)

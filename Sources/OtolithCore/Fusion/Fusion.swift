@@ -143,6 +143,9 @@ public struct Fusion: Sendable {
             integrator.strapdown.calibrate(filter.calibration)
             let up = integrator.strapdown.attitude.up
             compass.expectDrift(of: (filter.calibration.bias - oldBias).dot(up))
+            if block.field != nil {
+                compass.allowForBias(variance: filter.biasVariance(along: up), over: block.duration)
+            }
             if outcome.lostFor == nil { compass.update(block) } else { compass.loseTrack() }
         } else {
             filter.prepare(block, up: integrator.strapdown.attitude.up)

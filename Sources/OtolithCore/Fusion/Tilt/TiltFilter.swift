@@ -31,6 +31,10 @@ struct TiltFilter {
         mutating get { kalman.variance(pair: State.tilt) }
     }
 
+    @inline(always) mutating func biasVariance(along axis: Vector3) -> Scalar {
+        kalman.biasVariance(along: axis)
+    }
+
     /// Starts from a vertical that is known to `tiltError` rad. What is known of the sensors stays.
     @inline(never) mutating func restart(tiltError: Scalar, force: Scalar, isQuiet: Bool) {
         kalman.reset(pair: State.tilt, deviation: tiltError)

@@ -306,6 +306,8 @@ enum Tuning {
         static let driftWalk = 0.000052
         /// The share of a change in the gyroscope's bias that may be wrong.
         static let biasDoubt = 0.5
+        /// Seconds in which the drift becomes as uncertain as that bias, since the pose changes.
+        static let biasMemory = 10.0
         /// The measurement noise in rad·√s: always, for each rad/s, and for each share by which the
         /// field has lately been off its reference.
         static let noise = 0.0175
