@@ -64,7 +64,7 @@ extension Vector3: Linear {
     @inline(__always) var squared: Double { dot(self) }
 
     /// The largest size of a component.
-    @inline(__always) var peak: Double { max(abs(x), abs(y), abs(z)) }
+    @inline(__always) var peak: Double { max(max(abs(x), abs(y)), abs(z)) }
 
     @inline(__always) var horizontalSquared: Double { x * x + y * y }
 

@@ -46,7 +46,7 @@ struct StuckCheck {
             func fits(_ size: Scalar) -> Bool { size != 0 && abs(size) <= limits.fineStep }
             isFine = fits(step.x) || fits(step.y) || fits(step.z)
         }
-        guard _slowPath(min(squares.x, squares.y, squares.z) == 0) else { return }
+        guard _slowPath(min(min(squares.x, squares.y), squares.z) == 0) else { return }
         judge(isQuiet: moments.variance < limits.tremor.squared, isMoving: isMoving)
     }
 

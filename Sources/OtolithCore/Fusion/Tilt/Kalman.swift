@@ -114,16 +114,7 @@ struct Kalman {
     /// this changes those rows on both sides, and mirrors them.
     @inline(always) mutating func predict(_ transition: Transition) {
         transition.advance(&state)
-        let moving = transition.travelTime > 0 ? State.gyroBias : State.position
-        withRows { rows in
-            transition.apply(toRows: rows)
-            for row in 0..<moving { transition.apply(to: &rows[row]) }
-            let (p, n) = (UnsafeRawPointer(rows).scalars, State.count)
-            for row in 0..<moving {
-                for column in 0..<row { p[row &* n &+ column] = p[column &* n &+ row] }
-                for column in State.gyroBias..<n { p[column &* n &+ row] = p[row &* n &+ column] }
-            }
-        }
+        Self.propagate(&rows, by: transition)
     }
 
     /// P ← P + Q.
@@ -154,12 +145,8 @@ struct Kalman {
     /// x ← x + K ν, and P ← P − K S Kᵀ.
     @discardableResult @inline(always) mutating func update(_ measurement: Measurement) -> Update {
         let update = innovate(measurement, cross: cross(measurement))
-        withUnsafePointer(to: update.root) { root in
-            let factors = UnsafeRawPointer(root).scalars
-            withRows { p in
-                for row in 0..<State.count { p[row] = p[row] - update.root * factors[row] }
-            }
-        }
+        var root = update.root
+        Self.subtract(squaresOf: &root, count: 1, from: &rows)
         return update
     }
 
@@ -169,17 +156,39 @@ struct Kalman {
         let first = innovate(pair.0, cross: cross(pair.0))
         let second = innovate(
             pair.1, cross: cross(pair.1) - first.root * pair.1.predicted(by: first.root))
-        withUnsafePointer(to: (first.root, second.root)) { roots in
-            let factors = UnsafeRawPointer(roots).scalars
-            withRows { p in
-                for row in 0..<State.count {
-                    p[row] =
-                        p[row] - first.root * factors[row] - second.root
-                        * factors[State.count &+ row]
-                }
-            }
-        }
+        var roots = (first.root, second.root)
+        Self.subtract(squaresOf: &roots, count: 2, from: &rows)
         return (first, second)
+    }
+
+    // These two take pointers, since a closure this large would not be inlined, and so not be
+    // compiled for the caller's instruction set.
+
+    @inline(always) private static func propagate(
+        _ covariance: UnsafeMutableRawPointer, by transition: Transition
+    ) {
+        let rows = covariance.assumingMemoryBound(to: StateVector.self)
+        let moving = transition.travelTime > 0 ? State.gyroBias : State.position
+        transition.apply(toRows: rows)
+        for row in 0..<moving { transition.apply(to: rows + row) }
+        let (p, n) = (UnsafeRawPointer(covariance).scalars, State.count)
+        for row in 0..<moving {
+            for column in 0..<row { p[row &* n &+ column] = p[column &* n &+ row] }
+            for column in State.gyroBias..<n { p[column &* n &+ row] = p[row &* n &+ column] }
+        }
+    }
+
+    /// P ← P − r rᵀ, for one or two vectors r.
+    @inline(always) private static func subtract(
+        squaresOf roots: UnsafeRawPointer, count: Int, from covariance: UnsafeMutableRawPointer
+    ) {
+        let p = covariance.assumingMemoryBound(to: StateVector.self)
+        let r = roots.assumingMemoryBound(to: StateVector.self)
+        let (first, second, factors) = (r[0], r[count - 1], roots.scalars)
+        for row in 0..<State.count {
+            let rest = p[row] - first * factors[row]
+            p[row] = count == 1 ? rest : rest - second * factors[State.count &+ row]
+        }
     }
 
     /// P Hᵀ.

@@ -39,43 +39,42 @@ struct Transition {
     }
 
     /// x ← F x.
-    @inline(always) func apply(to x: inout StateVector) {
-        let (gyro, accel) = (x.gyro, x.accel)
+    @inline(always) func apply(to x: UnsafeMutablePointer<StateVector>) {
+        let (gyro, accel) = (x.pointee.gyro, x.pointee.accel)
         let drift = up.dot(gyro.bias)
-        withUnsafeMutablePointer(to: &x) {
-            let x = UnsafeRawPointer($0).scalars
-            move(
-                x, tiltBy: (tiltJacobian.x.dot(gyro), tiltJacobian.y.dot(gyro)),
-                velocityBy: (
-                    velocityJacobian.x.dot(accel) + drift * veer.x,
-                    velocityJacobian.y.dot(accel) + drift * veer.y
-                ))
-        }
+        move(
+            UnsafeRawPointer(x).scalars,
+            tiltBy: (tiltJacobian.x.dot(gyro), tiltJacobian.y.dot(gyro)),
+            velocityBy: (
+                velocityJacobian.x.dot(accel) + drift * veer.x,
+                velocityJacobian.y.dot(accel) + drift * veer.y
+            ))
     }
 
     /// P ← F P, for the rows of P.
     @inline(always) func apply(toRows p: UnsafeMutablePointer<StateVector>) {
-        @inline(always) func weigh<Errors>(_ jacobian: (Errors, Errors), from first: Int)
+        /// The sums of the rows `states`, weighted by each of a Jacobian's two rows.
+        @inline(always) func weigh(_ states: Range<Int>, by jacobian: UnsafeRawPointer)
             -> (StateVector, StateVector)
         {
-            withUnsafePointer(to: jacobian) {
-                let weights = UnsafeRawPointer($0).scalars
-                let count = MemoryLayout<Errors>.stride / MemoryLayout<Scalar>.stride
-                var sums = (p[first] * weights[0], p[first] * weights[count])
-                for index in 1..<count {
-                    sums.0.add(p[first &+ index], times: weights[index])
-                    sums.1.add(p[first &+ index], times: weights[count &+ index])
-                }
-                return sums
+            let (rows, x, y) = (
+                p + states.lowerBound, jacobian.scalars, jacobian.scalars + states.count
+            )
+            var sums = (rows[0] * x[0], rows[0] * y[0])
+            for index in 1..<states.count {
+                sums.0.add(rows[index], times: x[index])
+                sums.1.add(rows[index], times: y[index])
             }
+            return sums
         }
-        var velocity = weigh(velocityJacobian, from: State.accelBias)
+        var (byGyro, byAccel) = (tiltJacobian, velocityJacobian)
+        var velocity = weigh(State.accelBias..<State.count, by: &byAccel)
         if _slowPath(veer != .zero) {
             let bias = p + State.gyroBias
             let drift = bias[0] * up.x + bias[1] * up.y + bias[2] * up.z
             velocity = (velocity.0 + drift * veer.x, velocity.1 + drift * veer.y)
         }
-        move(p, tiltBy: weigh(tiltJacobian, from: State.gyroBias), velocityBy: velocity)
+        move(p, tiltBy: weigh(State.gyroBias..<State.accelBias, by: &byGyro), velocityBy: velocity)
     }
 
     /// The rest of F, given what the sensors' errors add. An element is a number or a row.
