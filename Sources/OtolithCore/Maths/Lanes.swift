@@ -59,6 +59,12 @@ struct Lanes: Linear {
 
     @inline(__always) var squared: Scalar { squareds.x }
 
+    /// Whether the square of every lane is below `limit`, which is quicker to tell than a length.
+    @inline(__always) func squaresAre(below limit: Scalar) -> Bool {
+        var squares = self * self
+        return otolith_lanes_are_below(&squares.n, limit)
+    }
+
     @inline(__always) var normalized: Lanes { self * (1 / squared.squareRoot()) }
 
     @inline(__always) private var yzx: Lanes { Lanes(y, z, x, w) }

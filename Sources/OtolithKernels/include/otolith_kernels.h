@@ -35,6 +35,9 @@ typedef otolith_scalar otolith_lanes __attribute__((ext_vector_type(4), aligned(
 OTOLITH_INLINE void otolith_lanes_add(otolith_lanes *a, otolith_lanes *b) { *a += *b; }
 OTOLITH_INLINE void otolith_lanes_subtract(otolith_lanes *a, otolith_lanes *b) { *a -= *b; }
 OTOLITH_INLINE void otolith_lanes_multiply(otolith_lanes *a, otolith_lanes *b) { *a *= *b; }
+OTOLITH_INLINE bool otolith_lanes_are_below(otolith_lanes *a, otolith_scalar limit) {
+    return __builtin_reduce_and(*a < limit) != 0;
+}
 
 #pragma GCC visibility push(hidden)
 

@@ -5,7 +5,7 @@ struct Channel {
     private(set) var time: Int64 = 0
     /// The usual seconds between readings; 0 until two have come in a row.
     private(set) var period: Scalar = 0
-    /// A reading needs no closer look if its interval and its squared length are below these.
+    /// A reading needs no closer look if its interval and the square on each axis are below these.
     private var usualInterval: UInt64 = 0
     private var usualSquare: Scalar
     private var hasSpoken = false
@@ -31,9 +31,10 @@ struct Channel {
 
     /// The seconds since the last reading, if there is nothing unusual about this one.
     @inline(__always) mutating func usualStep(to now: Int64, reading: Lanes) -> Scalar? {
-        let (interval, square) = (now &- time, reading.squared)
+        let interval = now &- time
         guard _fastPath(UInt64(bitPattern: interval) < usualInterval),
-            _fastPath(square < usualSquare), _fastPath(square >= squares.least)
+            _fastPath(reading.squaresAre(below: usualSquare)),
+            _fastPath(!reading.squaresAre(below: squares.least))
         else { return nil }
         time = now
         return Self.seconds(interval)

@@ -42,10 +42,9 @@ struct Integrator {
         mag: UnsafePointer<Scalar>?
     ) -> Bool {
         self.time = time
-        strapdown.settle()
         if strapdown.strideSeconds >= Tuning.strideLength { strapdown.endStride() }
         if let reading = gyro.map({ Lanes(Vector3(at: $0)) }) {
-            if (reading - strapdown.sums.gyro.origin).squared < spike.leap,
+            if (reading - strapdown.sums.gyro.origin).squaresAre(below: spike.leap * (1 / 3)),
                 let step = gyroscope.usualStep(to: time, reading: reading)
             {
                 gyroscope.reading = reading
@@ -53,9 +52,11 @@ struct Integrator {
             } else {
                 examine(gyro: reading)
             }
+        } else {
+            strapdown.settle()
         }
         if let reading = accel.map({ Lanes(Vector3(at: $0)) }) {
-            if reading.squared < shock,
+            if reading.squaresAre(below: shock * (1 / 3)),
                 let step = accelerometer.usualStep(to: time, reading: reading)
             {
                 accelerometer.reading = reading
@@ -186,6 +187,7 @@ struct Integrator {
 /// Readings that are early, late, large or damaged.
 extension Integrator {
     @inline(never) private mutating func examine(gyro new: Lanes) {
+        strapdown.settle()
         guard gyroscope.isUsable(new) else { return }
         let last = gyroscope.reading
         guard let step = gyroscope.step(to: time) else {

@@ -59,9 +59,11 @@ struct Strapdown {
         hold(reading)
         var angle = rate * step + coning
         if let lost { angle -= (rate - previous) * (lost * 0.5) }
-        rotation = rotation.composed(with: .rotation(by: angle))
+        let change = Lanes.rotation(by: angle)
         coning = (previous * (step * step * (1 / 12))).cross(rate)
         sums.gyro.add(reading, step: step)
+        settle()
+        rotation = rotation.composed(with: change)
     }
 
     /// Turns about `angle` in device axes, outside the sums.
@@ -77,8 +79,8 @@ struct Strapdown {
         sums.accel.add(reading, step: step)
     }
 
-    /// Turns the last push into level axes. This waits for the next sample, whose own work it can
-    /// then overlap, since neither has to wait for the other's result.
+    /// Turns the last push into level axes. This waits until the next sample's turn is worked out,
+    /// so that the processor can overlap the two.
     @inline(always) mutating func settle() {
         sums.velocity += rotation.rotate(sums.pending)
         sums.travel += sums.velocity * sums.pendingStep

@@ -6,8 +6,8 @@ enum Tuning {
     /// Seconds in a block: just under a quarter, so that round rates give even blocks. Shorter ones
     /// cost more and are no more accurate.
     static let blockLength = 0.245
-    /// Seconds of samples that share one attitude in the Jacobians: three or four to a block.
-    static let strideLength = 0.075
+    /// Seconds of samples that share one attitude in the Jacobians: a third of a block.
+    static let strideLength = 0.082
     /// Seconds at which the filter's timers stop, so that single precision keeps counting.
     static let longAgo = 1000.0
     /// The least ratio of a measurement noise across its main direction to that along it, so that
