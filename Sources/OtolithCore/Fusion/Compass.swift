@@ -120,9 +120,8 @@ struct Compass {
 
     /// `attitude`, turned from level axes to east-north-up.
     @inline(__always) func orient(_ q: Quaternion) -> Quaternion {
-        Quaternion(
-            w: turn.w * q.w - turn.z * q.z, x: turn.w * q.x - turn.z * q.y,
-            y: turn.w * q.y + turn.z * q.x, z: turn.w * q.z + turn.z * q.w)
+        let byZ = Lanes(q.y, q.x, q.w, q.z) * (Lanes(-1, 1, 1, -1) * turn.z)
+        return (Lanes(q) * turn.w + byZ).quaternion
     }
 
     /// A block's mean field, less what the magnetometer's lag adds to it at `rate` in level axes.

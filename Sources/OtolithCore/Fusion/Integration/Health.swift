@@ -17,10 +17,10 @@ struct Health {
     private var usualRate: Vector3?
     /// Seconds for which the pose and the rate have been steady.
     private var steadiness: Scalar = 0
+    /// The verdicts that every sample needs.
+    private(set) var (trustsGyro, isAccelStuck) = (true, false)
 
     @inline(__always) var isGyroStuck: Bool { gyro.isStuck || isGyroDead }
-    @inline(__always) var isAccelStuck: Bool { accel.isStuck }
-    @inline(__always) var trustsGyro: Bool { !isGyroStuck && !isGyroFarOff }
     @inline(__always) var isBiasTooLarge: Bool {
         isGyroFarOff || isAlwaysLarge && steadiness > Tuning.Bias.steadyTime
     }
@@ -31,6 +31,7 @@ struct Health {
         latest: (gyro: Lanes, accel: Lanes)
     ) {
         typealias K = Tuning.Stuck
+        defer { conclude() }
         let before = pose ?? force?.mean ?? .zero
         let hasMoved = force.map { ($0.mean - before).squared > K.poseChange.squared } ?? false
         if hasMoved || pose == nil { pose = force?.mean }
@@ -68,6 +69,11 @@ struct Health {
     mutating func note(gyroChange: Lanes) {
         gyro.note(change: gyroChange)
         isGyroDead = isGyroDead && gyroChange.squared == 0
+        conclude()
+    }
+
+    @inline(__always) private mutating func conclude() {
+        (trustsGyro, isAccelStuck) = (!isGyroStuck && !isGyroFarOff, accel.isStuck)
     }
 
     /// Whether the force has turned and kept its length. An acceleration would lengthen it.

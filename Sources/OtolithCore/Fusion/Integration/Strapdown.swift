@@ -11,6 +11,8 @@ struct Strapdown {
         var pending = Lanes()
         var turn = Lanes()
         var field = Lanes()
+        /// The latest reading of the field, in device axes, until it is in `field`.
+        var pendingField: Lanes?
         /// Each reading of the speed as a velocity, less `velocity` at its time.
         var speed = Lanes()
         /// The integral of the attitude's matrix.
@@ -85,10 +87,13 @@ struct Strapdown {
         sums.velocity += rotation.rotate(sums.pending)
         sums.travel += sums.velocity * sums.pendingStep
         (sums.pending, sums.pendingStep) = (Lanes(), 0)
+        if let reading = sums.pendingField {
+            (sums.field, sums.pendingField) = (sums.field + rotation.rotate(reading), nil)
+        }
     }
 
     @inline(always) mutating func add(field reading: Lanes) {
-        sums.field += rotation.rotate(reading)
+        sums.pendingField = reading
         sums.fieldCount += 1
     }
 
