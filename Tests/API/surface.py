@@ -45,15 +45,22 @@ def c():
     return [*exported_symbols(), *map(str, c_header.FUNCTIONS + c_header.CALLBACKS), *layout]
 
 
-def _signature(function):
-    """Without annotations, whose spelling differs between versions of Python and numpy."""
+def _signatures(function):
+    """With each number of its optional keywords, so that a new one only adds a line.
+
+    Annotations are left out, since their spelling differs between versions of Python and numpy.
+    """
     parameters = inspect.signature(function).parameters.values()
-    return str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters]))
+    bare = [p.replace(annotation=p.empty) for p in parameters]
+    yield str(inspect.Signature(bare))
+    while bare and bare[-1].kind == bare[-1].KEYWORD_ONLY and bare[-1].default != bare[-1].empty:
+        bare.pop()
+        yield str(inspect.Signature(bare))
 
 
 def _members(name, value):
     if inspect.isfunction(value):
-        yield name + _signature(value)
+        yield from (name + signature for signature in _signatures(value))
     elif not inspect.isclass(value):
         yield name
     elif issubclass(value, enum.Enum):
