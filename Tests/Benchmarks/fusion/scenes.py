@@ -30,6 +30,7 @@ def machines() -> Iterator[Scene]:
     for rate in (0.8, 3):
         r = simulate(40, turning(X, lambda t, rate=rate: rate * t), bias=(0, 0, 0))
         yield scene(f"tilting at {rate}", r, 0.6, 0)
+    yield scene("rolling", simulate(8, turning(X, lambda t: 29 * t), bias=(1.7, 0, 0)), 0.3, 7)
 
 
 def biases() -> Iterator[Scene]:
