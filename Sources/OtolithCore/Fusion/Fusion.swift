@@ -79,11 +79,10 @@ public struct Fusion: Sendable {
         else { return false }
         self = afresh
         integrator.resume(from: motion)
-        let doubt =
-            motion.flags.intersection([.hasGyro, .converging]) == .hasGyro
-            ? radians(motion.tiltError) : .pi
+        let isSettled = motion.flags.intersection([.hasGyro, .converging]) == .hasGyro
+        let doubt = isSettled ? radians(motion.tiltError) : Tuning.Start.tilt
         filter.adopt(bias: motion.gyroBias, deviation: doubt / Tuning.Bias.resumed)
-        filter.restart(tiltError: radians(motion.tiltError), force: standardGravity, isQuiet: false)
+        filter.restart(tiltError: doubt, force: standardGravity, isQuiet: false)
         confidence = Confidence(of: motion, block: integrator.serial)
         return true
     }
