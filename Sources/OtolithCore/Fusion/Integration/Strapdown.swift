@@ -124,7 +124,7 @@ struct Strapdown {
         sums.byScale.y.1 += angle * axes.y.y
         sums.byScale.y.2 += angle * axes.z.y
         sums.turn += axes * angle
-        sums.byLead += axes * push.cross(angle * (1 / seconds))
+        sums.byLead += axes * (angle * (1 / seconds)).cross(push)
         sums.stride = (sums.gyro.integral, sums.accel.integral, sums.gyro.seconds)
         strideStart = rotation
     }
