@@ -67,7 +67,8 @@ struct Confidence {
     private mutating func unaidedVariance(_ accel: Moments, isClipped: Bool) -> Scalar {
         typealias K = Tuning.Claim
         let change = (accel.mean - (lastForce ?? accel.mean)).squared
-        let misfit = (abs(accel.mean.length - standardGravity) - K.scaleTolerance).positivePart
+        let tolerance = K.scaleTolerance + K.rectified * accel.variance.squareRoot()
+        let misfit = (abs(accel.mean.length - standardGravity) - tolerance).positivePart
         let square =
             change + (isClipped ? 0 : misfit.squared) + accel.variance * K.vibrationShare.squared
         let present = square / standardGravity.squared

@@ -75,9 +75,12 @@ struct MotionNoise {
         typealias C = Tuning.Cruise
         let t = block.duration
         let shaking = acceleration.squared + (block.accel?.variance ?? 0)
+        let slipping = slip * block.rocking
         let walk =
-            G.walk.squared + (G.walkByRate.squared + slip) * block.rocking
-            + G.walkByAccel.squared * shaking
+            G.walk.squared + G.walkByRate.squared * block.rocking + G.walkByAccel.squared * shaking
+        let biasWalk =
+            G.biasWalk.squared + G.biasWalkByAccel.squared * shaking
+            + Tuning.Slip.byBias.squared * slipping
         let steering =
             unexplained(by: &kalman) * C.byPresent.squared + lastingSpread * C.byRecent.squared
             + Spread(even: Tuning.Start.cruiseWalk.squared * novelty)
@@ -86,11 +89,10 @@ struct MotionNoise {
             + Spread(along: kalman.state[pair: State.cruise]) * C.byItself.squared
         let vehicle = 1 / (1 + rocking / C.rocking.squared) + C.leastShare.squared
         return ProcessNoise(
-            tilt: walk * t + block.unseenTurn.squared,
+            tilt: (walk + slipping) * t + block.unseenTurn.squared,
             velocity: Tuning.Stray.walk.squared * t + block.unseenVelocity.squared,
             cruise: (steering * vehicle + wandering) * t,
-            gyroBias: (G.biasWalk.squared + G.biasWalkByAccel.squared * shaking + Tuning.Slip.byBias
-                .squared * slip * block.rocking) * t)
+            gyroBias: biasWalk * t)
     }
 
     /// The measurement noise of a block's stray velocity, in (m/s)².

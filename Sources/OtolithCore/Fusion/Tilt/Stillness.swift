@@ -26,7 +26,8 @@ struct Stillness {
         let forceChange = age > 0 ? (accel.mean - force).squared : 0
         // A steady tilting changes the force without any acceleration.
         let turned = (accel.mean + force).cross(gyro.mean - bias) * (block.duration / 2)
-        let unexplained = (accel.mean - force - turned).squared
+        let unexplained = ((accel.mean - force - turned).squared - (turned * K.turnShare).squared)
+            .positivePart
         (rate, force) = (gyro.mean, accel.mean)
 
         // A trend from block to block also spreads the readings within each, but is no noise.
@@ -34,7 +35,8 @@ struct Stillness {
         let forceNoise =
             trend < accel.variance ? accel.meanVariance * (1 - trend / accel.variance) : 0
         let present =
-            min(forceChange, unexplained) / (K.forceChange.squared + K.forceNoise.squared * forceNoise)
+            min(forceChange, unexplained)
+            / (K.forceChange.squared + K.forceNoise.squared * forceNoise)
             + rateChange / (K.rateChange.squared + K.rateNoise.squared * gyro.meanVariance)
             + gyro.variance / K.tremor.squared
         unrest.approach(

@@ -146,7 +146,7 @@ struct TiltFilter {
         if speed.fits { added.cruise = added.cruise + SpeedAid.cruiseNoise(over: t) }
         kalman.add(added)
 
-        unaged += t
+        unaged += t * (1 + Tuning.Ageing.byCalm * stillness.calm)
         if _slowPath(unaged > Tuning.Ageing.interval) {
             kalman.age(retention: 1 - unaged / Tuning.Ageing.duration, towards: Tuning.prior)
             unaged = 0

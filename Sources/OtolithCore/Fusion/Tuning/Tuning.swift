@@ -23,12 +23,12 @@ enum Tuning {
 
     enum Prior {
         /// rad/s. Data sheets allow 1 to 5 °/s; `Bias` widens it for a steady reading.
-        static let gyroBias = 0.055
+        static let gyroBias = 0.07
         /// The shares by which a gyroscope's scales and its axes are off.
         static let gyroScale = 0.011
-        static let gyroSkew = 0.0071
+        static let gyroSkew = 0.0075
         /// m/s². About 10 mg, as after soldering.
-        static let accelBias = 0.089
+        static let accelBias = 0.098
         /// Seconds. The two sensors' filters differ by about a sample at 100 Hz.
         static let accelLead = 0.008
     }
@@ -38,6 +38,8 @@ enum Tuning {
     enum Ageing {
         /// Seconds: about the time in which a device warms up.
         static let duration = 1800.0
+        /// How many times faster still it goes in calm, when only noise moves those errors.
+        static let byCalm = 8.0
         /// Seconds between steps of it, which touch the whole covariance.
         static let interval = 16.0
     }
@@ -48,32 +50,32 @@ enum Tuning {
         static let tilt = 0.5
         /// m/s, of the stray velocity and of the cruise.
         static let stray = 1.0
-        static let cruise = 2.2
+        static let cruise = 3.2
         /// m/s². The acceleration that is assumed, and the seconds of motion that this counts as.
-        static let acceleration = 3.6
-        static let accelerationAge = 23.0
+        static let acceleration = 3.3
+        static let accelerationAge = 44.0
         /// m/s/√s and m/s·√s. The cruise's process noise and the stray velocity's measurement
         /// noise, while nothing is known of the motion.
-        static let cruiseWalk = 190.0
-        static let strayNoise = 4.1
+        static let cruiseWalk = 180.0
+        static let strayNoise = 5.4
         /// The seconds of motion that those two count as.
-        static let noveltyAge = 0.47
+        static let noveltyAge = 0.52
     }
 
     /// The seconds for which each mean in `MotionNoise` remembers.
     enum Memory {
         /// Long, since brisk movement comes in bouts.
-        static let briskness = 26.0
+        static let briskness = 51.0
         /// Short, so that the start of a bout is not taken for a wrong tilt.
-        static let burst = 3.5
+        static let burst = 3.4
         /// Longer than a stride or a stroke, and shorter than a manoeuvre.
-        static let lasting = 1.4
+        static let lasting = 1.2
         /// About one manoeuvre, as are the next two.
-        static let lastingSpread = 4.7
-        static let novelty = 3.9
-        static let rocking = 6.1
+        static let lastingSpread = 4.4
+        static let novelty = 3.3
+        static let rocking = 8.3
         /// Short, so that the filter listens again as soon as a push has been absorbed.
-        static let outliers = 0.5
+        static let outliers = 0.33
         /// In calm every mean but the rocking forgets this fast.
         static let calm = 2.5
     }
@@ -82,12 +84,12 @@ enum Tuning {
     enum Gyro {
         /// rad/√s: always; for each rad/s, as the scale is not linear; and for each m/s², as a
         /// gyroscope feels acceleration.
-        static let walk = 0.0012
-        static let walkByRate = 0.00046
-        static let walkByAccel = 0.00057
+        static let walk = 0.0022
+        static let walkByRate = 0.00051
+        static let walkByAccel = 0.00055
         /// rad/s/√s: always, which is 0.3 °/s in an hour of warming, and for each m/s².
         static let biasWalk = 0.0001
-        static let biasWalkByAccel = 0.000084
+        static let biasWalkByAccel = 0.000088
     }
 
     /// More process noise for a gyroscope that keeps needing corrections in one direction.
@@ -95,16 +97,16 @@ enum Tuning {
         /// Seconds over which corrections are summed, so that those caused by motion cancel.
         static let window = 17.0
         /// Seconds over which the sum's square is averaged.
-        static let memory = 1.3
+        static let memory = 1.0
         /// The drift that is assumed, as a multiple of the one that the corrections show. They
         /// lag and understate it.
-        static let gain = 1.7
+        static let gain = 1.8
         /// rad/√s for each m/s². Motion itself causes corrections of this size.
-        static let allowance = 0.005
+        static let allowance = 0.0085
         /// rad/s. Slower rocking cannot be blamed for a drift.
-        static let rate = 0.099
+        static let rate = 0.12
         /// m/s². In brisker motion the corrections say little about the gyroscope.
-        static let acceleration = 0.98
+        static let acceleration = 0.8
         /// 1/s. The process noise of the bias, for each rad/√s of this on the tilt.
         static let byBias = 0.04
         /// rad. Corrections to a tilt that is less certain than this are no surprise.
@@ -115,16 +117,16 @@ enum Tuning {
     enum Stray {
         /// m/s·√s: at rest; for each m/s² of acceleration, lately and just now; and for each
         /// m/s² of a lasting one.
-        static let floor = 0.018
-        static let byAccel = 0.53
-        static let byBurst = 0.34
+        static let floor = 0.022
+        static let byAccel = 0.35
+        static let byBurst = 0.41
         static let byLasting = 0.2
         /// How much a vertical acceleration's square says about the horizontal ones.
         static let verticalShare = 0.3
         /// Standard deviations beyond which an innovation is an outlier, as when a push begins.
-        static let gate = 5.8
+        static let gate = 6.0
         /// m/s·√s for each m/s of outliers.
-        static let byOutliers = 2.0
+        static let byOutliers = 2.4
         /// m/s/√s. The velocity's process noise: an accelerometer's white noise of 300 µg/√Hz.
         static let walk = 0.003
     }
@@ -132,20 +134,20 @@ enum Tuning {
     /// The process noise of the cruise.
     enum Cruise {
         /// Seconds in which it would die away. This is what says that no vehicle speeds up for ever.
-        static let duration = 29.0
+        static let duration = 27.0
         /// m/s/√s: always, and for each m/s of itself, which makes up for that dying away.
         static let walk = 0.005
-        static let byItself = 0.26
+        static let byItself = 0.39
         /// m/s/√s for each m/s² of lasting acceleration, now and lately.
-        static let byPresent = 5.9
-        static let byRecent = 6.3
+        static let byPresent = 6.9
+        static let byRecent = 7.1
         /// rad/s. A platform that rocks faster is less likely to hold an acceleration, and needs
         /// the accelerometer more.
-        static let rocking = 0.0074
+        static let rocking = 0.0076
         /// The share of that noise which stays however it rocks.
-        static let leastShare = 0.0095
+        static let leastShare = 0.011
         /// Standard deviations of the tilt whose leak of gravity does not count as acceleration.
-        static let feigned = 0.31
+        static let feigned = 0.32
     }
 
     /// The measurement that the mean rate is zero.
@@ -156,11 +158,11 @@ enum Tuning {
         static let floor = 0.004
         /// Multiples of the rate's scatter. A device can keep turning about the vertical, but
         /// hardly about the horizontal.
-        static let byVerticalScatter = 23.0
-        static let byScatter = 2.7
+        static let byVerticalScatter = 25.0
+        static let byScatter = 2.3
         /// About the horizontal: multiples of the innovation, and of a steady reading itself.
-        static let byInnovation = 1.8
-        static let byTilting = 3.6
+        static let byInnovation = 1.7
+        static let byTilting = 2.0
         /// rad/s. A reading is steady if it scatters by less.
         static let steady = 0.001
         /// About the vertical: standard deviations beyond which a steady reading is a turn, and the
@@ -186,11 +188,13 @@ enum Tuning {
         /// A change between blocks, in m/s² and rad/s: always, and in standard errors of the mean.
         /// Vibration is not white noise, so the force gets more of them.
         static let forceChange = 0.05
-        static let forceNoise = 18.0
-        static let rateChange = 0.0019
-        static let rateNoise = 3.6
+        static let forceNoise = 19.0
+        static let rateChange = 0.0028
+        static let rateNoise = 3.7
+        /// The share of a steady tilting that may be the gyroscope's error, while that is unknown.
+        static let turnShare = 0.1
         /// rad/s RMS within a block.
-        static let tremor = 0.057
+        static let tremor = 0.05
         /// Unrest is remembered for these seconds, up to this multiple of the limits, so that a
         /// lull on the road is not taken for calm.
         static let memory = 5.0
@@ -223,12 +227,12 @@ enum Tuning {
         /// The long mean's tolerance: in m/s², which covers an accelerometer's offsets; as a share
         /// of the jitter; and as a share of its length's distance from 1 g.
         static let floor = 0.15
-        static let byJitter = 0.48
+        static let byJitter = 0.31
         static let byMisfit = 0.7
         /// rad. The Kalman filter mends a smaller error than this itself.
-        static let angle = 0.24
+        static let angle = 0.18
         /// For each second, the share of a smaller error's square that is added to the tilt's variance.
-        static let doubt = 0.95
+        static let doubt = 1.2
         /// The jitter's memory in seconds, and its first value in m/s².
         static let jitterMemory = 15.0
         static let firstJitter = 0.3
@@ -267,11 +271,11 @@ enum Tuning {
     /// The estimate `tiltError`.
     enum Claim {
         /// The true error as a share of the Kalman filter's, whose noises are set wide.
-        static let share = 0.42
+        static let share = 0.35
         /// The share of a lasting acceleration that may be an error of the tilt.
-        static let disputed = 0.07
+        static let disputed = 0.056
         /// √s. The error that is left for each rad/√s by which the tilt has lately been corrected.
-        static let corrections = 6.8
+        static let corrections = 7.7
         /// rad: before the first block has ended, and at best from an accelerometer alone.
         static let first = 0.35
         static let least = 0.0087
@@ -279,6 +283,8 @@ enum Tuning {
         static let scaleTolerance = 0.4
         /// The share of a vibration's RMS that may pass for tilt.
         static let vibrationShare = 0.05
+        /// The share of it by which clipping that nobody has noticed may shorten the mean force.
+        static let rectified = 0.2
         /// A steady acceleration at the start, as a multiple of the changes that are seen in it.
         static let unseen = 3.0
         /// Without a gyroscope, the share of the error's square that a quieter block takes away.
