@@ -273,6 +273,12 @@ def test_heading_is_clockwise_from_north(axes):
     assert r.fuse(6).heading[0] == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.parametrize(("size", "start", "end"), [(0.3, 20, 30), (0.1, 5, 35), (-0.5, 40, 44)])
+def test_smoothing_does_not_spread_a_push_over_the_rest_around_it(size, start, end):
+    r = simulate(60, push=along(X, lambda t: size * (t > start) * (t < end)))
+    assert worst(r, smooth=True) < 1
+
+
 def test_smoothing_mends_the_start_and_both_sides_of_a_gap():
     r = simulate(60, bias=(4, -3, 2), **in_hand())
     r = r.rows(~between(r, 30, 33))

@@ -7,11 +7,12 @@ struct Entry {
     // What the live filter made of it.
     /// Whether the tilt is found anew at its end.
     var isStart: Bool
-    let biasDoubt: Scalar
+    var biasDoubt: Scalar
     let meanRate: Measurement?
     let speedVariance: Scalar?
     let hasSpeed: Bool
     let gravity: Scalar
+    let calm: Scalar
     let slip: Scalar
     let heading: Scalar
 

@@ -96,17 +96,18 @@ enum Hindsight {
             } else {
                 kalman.predict(transition(of: entry))
                 kalman.state[pair: State.tilt] += -entry.correction.rotation
-                trace.noise = surroundings.processNoise(block)
-                trace.noise.gyroBias += entry.biasDoubt
+                trace.noise = surroundings.processNoise(
+                    block, cruise: kalman.state[pair: State.cruise])
                 if entry.hasSpeed {
                     trace.noise.cruise =
                         trace.noise.cruise + SpeedAid.cruiseNoise(over: block.duration)
                 }
             }
+            trace.noise.gyroBias += entry.biasDoubt
             kalman.add(trace.noise)
             (unaged, silence) = (unaged + block.duration, silence + block.duration)
             if unaged > Tuning.Ageing.interval {
-                (trace.retention, unaged) = (1 - unaged / Tuning.Ageing.duration, 0)
+                (trace.retention, unaged) = (1 - unaged / K.ageing, 0)
                 kalman.age(retention: trace.retention, towards: prior)
             }
             if !entry.isStart {

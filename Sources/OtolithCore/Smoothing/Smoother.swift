@@ -59,10 +59,15 @@ private struct Smoother {
                     biasDoubt: outcome.biasDoubt, meanRate: outcome.meanRate,
                     speedVariance: outcome.speedVariance,
                     hasSpeed: fusion.filter.speed.fits, gravity: fusion.filter.check.gravity,
-                    slip: fusion.filter.noise.slip,
+                    calm: fusion.filter.stillness.calm, slip: fusion.filter.noise.slip,
                     heading: fusion.compass.angle, up: attitude.up, calibration: calibration,
                     tiltError: fusion.confidence.tiltError, block: block,
                     correction: outcome.correction, attitude: attitude))
+            if entries.count > 1 && entries[entries.count - 2].isStart {
+                // The first step doubts the bias that the start already had.
+                entries[entries.count - 2].biasDoubt += outcome.biasDoubt
+                entries[entries.count - 1].biasDoubt = 0
+            }
             if let seconds = outcome.lostFor { backdateVerdict(by: seconds) }
         }
     }

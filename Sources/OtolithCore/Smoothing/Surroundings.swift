@@ -7,9 +7,8 @@ struct Surroundings {
     private let lastingSpread: Spread
 
     static func of(_ entries: [Entry]) -> [Surroundings] {
-        /// An exponential mean in both directions, which stops at each start.
+        /// An exponential mean in both directions, which stops at each start and fades in calm.
         func nearby<Value: Linear>(_ values: [Value], within reach: Scalar) -> [Value] {
-            let retention = reach / (reach + Tuning.blockLength)
             var sums = values.map { (value: $0, weight: Scalar(1)) }
             for order in [Array(values.indices), values.indices.reversed()] {
                 var carried: (value: Value, weight: Scalar)?
@@ -20,6 +19,8 @@ struct Surroundings {
                     }
                     let (value, weight) = carried ?? (values[index] * 0, 0)
                     sums[index] = (sums[index].value + value, sums[index].weight + weight)
+                    let forgetting = 1 / reach + entries[index].calm / K.calm
+                    let retention = 1 / (1 + forgetting * Tuning.blockLength)
                     carried = ((value + values[index]) * retention, (weight + 1) * retention)
                 }
             }
@@ -46,19 +47,20 @@ struct Surroundings {
         }
     }
 
-    func processNoise(_ block: Block) -> ProcessNoise {
+    func processNoise(_ block: Block, cruise: Vector3) -> ProcessNoise {
         let (t, shaking) = (block.duration, acceleration.squared + (block.accel?.variance ?? 0))
         let walk =
             K.walk.squared + (K.walkByRate.squared + K.slipShare.squared * slip) * block.rocking
             + K.walkByAccel.squared * shaking
         let vehicle = 1 / (1 + rocking / K.cruiseRocking.squared) + K.cruiseLeastShare.squared
-        let cruise =
+        let steering =
             lastingSpread * (K.cruiseWalk.squared * vehicle)
-            + Spread(even: Tuning.Cruise.walk.squared)
+            + Spread(even: Tuning.Cruise.walk.squared) + Spread(along: cruise)
+            * K.cruiseByItself.squared
         let unseen = block.accel == nil ? Tuning.Input.unseenAccel * t : block.unseenVelocity
         return ProcessNoise(
             tilt: walk * t + block.unseenTurn.squared,
-            velocity: Tuning.Stray.walk.squared * t + unseen.squared, cruise: cruise * t,
+            velocity: Tuning.Stray.walk.squared * t + unseen.squared, cruise: steering * t,
             position: (K.roaming.squared + K.roamingByLasting.squared * lastingSpread.trace) * t,
             gyroBias: (K.biasWalk.squared + K.biasWalkByAccel.squared * shaking) * t)
     }

@@ -95,7 +95,8 @@ def hindsight() -> Iterator[Scene]:
     yield scene("rolling", simulate(8, turning(X, lambda t: 29 * t), bias=(1.7, 0, 0)), 0.3, 0)
     yield scene("large bias", simulate(30, bias=(4, -3, 2), **in_hand()), 1, 0)
     yield scene("tip", simulate(20, turning(X, lambda t: 30 * np.clip(t - 10, 0, 2))), 0.5, 0)
-    yield scene("push", simulate(60, push=along(X, lambda t: 0.3 * (t > 20) * (t < 30))), 1, 0)
+    yield scene("push", simulate(60, push=along(X, lambda t: 0.3 * (t > 20) * (t < 30))), 0.5, 0)
+    yield scene("early push", simulate(60, push=along(X, lambda t: 0.1 * (t > 5) * (t < 35))), 1, 0)
 
 
 def scenes(smooth: bool) -> list[Scene]:

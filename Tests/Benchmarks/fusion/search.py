@@ -47,13 +47,17 @@ GUESSES = {
         gyroScale .004  gyroSkew .009  accelBias .04  accelLead .03  cruise 8
         briskness 15  rocking 30  lasting .8  lastingSpread 20  straying 2  slip 25  verticalShare 2
         walk .0014  walkByRate .001  walkByAccel .0004  biasWalk .00002  biasWalkByAccel .00002
-        slipShare .9  cruiseWalk 20  cruiseRocking .02  cruiseLeastShare .006
+        calm .1  slipShare .9  cruiseWalk 20  cruiseByItself .3
+        cruiseRocking .02  cruiseLeastShare .006
         roaming .04  roamingByLasting .7  floor .05  byAccel .6  byStraying 2
         verticalRate 3  horizontalRate .4
     """,
 }
 PENALTY = 0.06  # for each squared logarithm of a constant over its guess
-SCENE_WEIGHT = 0.5
+SCENE_WEIGHT = 1.0
+STEEP_SCENES = {
+    "askew": 10.0
+}  # more weight near the limit, where the recordings pull the other way
 SCENE_MARGIN = 0.8  # the share of its limit that a scene's error should stay within
 
 # For each set: its weight, and the ratio to VQF beyond which that weight rises steeply.
@@ -62,8 +66,8 @@ AIMS = {
         **{"broad": (5, 0.672), "iPhone4S": (1, 0.75), "iPhone5": (1, 0.8)},
         **{"blackbird": (0.6, 0.85), "comma": (0.4, 0.8), "kitti": (1, 0.85)},
         **{
-            "nanobench": (1, 0.88),
-            "late nanobench": (1, 0.88),
+            "nanobench": (2, 0.88),
+            "late nanobench": (2, 0.88),
             "nexus5": (1, 0.85),
             "phantom": (1, 0.85),
             "tumvi": (1, 0.8),
@@ -214,7 +218,8 @@ class Search:
             if not self.smooth:
                 honesty = excess(figures["beyond"] + 5, 13) + 3 * excess(figures["claim"], 1.55)
                 total += min(weight, 1) * honesty + 0.3 * np.log(figures["drift"] + 0.4)
-        for share in self.scene_errors().values():
+        for name, share in self.scene_errors().items():
+            total += STEEP_SCENES.get(name, 0) * excess(share, 0.95)
             total += SCENE_WEIGHT * np.log1p(2 * excess(share, SCENE_MARGIN))
         return float(total) if np.isfinite(total) else 1e3
 
