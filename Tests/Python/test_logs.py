@@ -3,6 +3,7 @@
 import os
 import pickle
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -84,6 +85,8 @@ def test_the_code_in_the_docs_is_run(root, prefix, page, tmp_path):
     save(tmp_path / "walk/Accelerometer.csv", "Time (s),X (m/s^2),Y (m/s^2),Z (m/s^2)", t, accel)
     save(tmp_path / "walk/Gyroscope.csv", "Time (s),X (rad/s),Y (rad/s),Z (rad/s)", t, gyro)
     save(tmp_path / "counts.txt", "", (accel * 1670.7).round(), (np.degrees(gyro) * 131).round())
+    shutil.copytree(tmp_path / "walk", tmp_path / "drive")
+    save(tmp_path / "drive/Location.csv", "Time (s),Velocity", t[::100], 0 * t[::100])
     otolith.write_mcap(tmp_path / "bag.mcap", otolith.Log(t, accel, gyro))
     environment = {**os.environ, "PATH": f"{prefix}/bin:{os.environ['PATH']}", "MPLBACKEND": "agg"}
     runners = {"python": [sys.executable, "-c"], "sh": ["sh", "-ec"]}
