@@ -71,6 +71,18 @@ struct Lanes: Linear {
 
     @inline(__always) func cross(_ other: Lanes) -> Lanes { (self * other.yzx - yzx * other).yzx }
 
+    /// Copies a 4×4 tile of a matrix, transposed. The strides are those between rows.
+    @inline(always) static func transpose(
+        from source: UnsafeMutablePointer<Lanes>, stride step: Int, to target: UnsafeMutablePointer<Lanes>,
+        stride: Int
+    ) {
+        let (a, b, c, d) = (source[0], source[step], source[2 &* step], source[3 &* step])
+        target[0] = Lanes(a.x, b.x, c.x, d.x)
+        target[stride] = Lanes(a.y, b.y, c.y, d.y)
+        target[2 &* stride] = Lanes(a.z, b.z, c.z, d.z)
+        target[3 &* stride] = Lanes(a.w, b.w, c.w, d.w)
+    }
+
     /// `v`, turned by this unit quaternion.
     @inline(__always) func rotate(_ v: Lanes) -> Lanes {
         let twice = cross(v + v)

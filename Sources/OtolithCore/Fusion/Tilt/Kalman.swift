@@ -110,8 +110,8 @@ struct Kalman {
         add(Spread(even: error.squared), State.cruise, State.cruise)
     }
 
-    /// x ← F x + input, and P ← F P Fᵀ. F changes only the states before the sensors' errors, so
-    /// this changes those rows on both sides, and mirrors them.
+    /// x ← F x + input, and P ← F (F P)ᵀ. F changes only the states of the motion, so the second
+    /// product needs only their columns.
     @inline(always) mutating func predict(_ transition: Transition) {
         transition.advance(&state)
         Self.propagate(&rows, by: transition)
@@ -168,14 +168,29 @@ struct Kalman {
         _ covariance: UnsafeMutableRawPointer, by transition: Transition
     ) {
         let rows = covariance.assumingMemoryBound(to: StateVector.self)
-        let moving = transition.travelTime > 0 ? State.gyroBias : State.position
         transition.apply(toRows: rows)
-        for row in 0..<moving { transition.apply(to: rows + row) }
-        let (p, n) = (UnsafeRawPointer(covariance).scalars, State.count)
-        for row in 0..<moving {
-            for column in 0..<row { p[row &* n &+ column] = p[column &* n &+ row] }
-            for column in State.gyroBias..<n { p[column &* n &+ row] = p[row &* n &+ column] }
+        var columns = InlineArray<24, MotionVector>(repeating: MotionVector())
+        propagate(rows, by: transition, through: &columns)
+    }
+
+    @inline(always) private static func propagate(
+        _ rows: UnsafeMutablePointer<StateVector>, by transition: Transition,
+        through scratch: UnsafeMutableRawPointer
+    ) {
+        let columns = scratch.assumingMemoryBound(to: MotionVector.self)
+        let (p, c) = (UnsafeRawPointer(rows).lanes, UnsafeRawPointer(columns).lanes)
+        for tile in 0..<6 {
+            Lanes.transpose(from: p + tile, stride: 6, to: c + 8 * tile, stride: 2)
+            Lanes.transpose(from: p + 24 + tile, stride: 6, to: c + 8 * tile + 1, stride: 2)
         }
+        transition.apply(toRows: columns)
+        // The mean with its transpose makes the motion's own block exactly symmetric.
+        for tile in 0..<2 {
+            Lanes.transpose(from: c + tile, stride: 2, to: p + 24 * tile, stride: 6)
+            Lanes.transpose(from: c + 8 + tile, stride: 2, to: p + 24 * tile + 1, stride: 6)
+        }
+        for row in 0..<State.gyroBias { rows[row].motion = (rows[row].motion + columns[row]) * 0.5 }
+        for row in State.gyroBias..<State.count { rows[row].motion = columns[row] }
     }
 
     /// P ← P − r rᵀ, for one or two vectors r.

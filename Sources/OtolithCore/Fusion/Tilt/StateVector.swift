@@ -42,6 +42,11 @@ struct StateVector: Linear {
         set { (self[pair: first], self[first &+ 2]) = (newValue, newValue.z) }
     }
 
+    @inline(__always) var motion: MotionVector {
+        get { MotionVector(lanes: (lanes.0, lanes.1)) }
+        set { (lanes.0, lanes.1) = newValue.lanes }
+    }
+
     @inline(__always) var gyro: GyroErrors {
         get { unsafeBitCast((lanes.2, lanes.3, lanes.4), to: GyroErrors.self) }
         set { (lanes.2, lanes.3, lanes.4) = newValue.lanes }
@@ -74,7 +79,28 @@ struct StateVector: Linear {
     }
 }
 
+/// A number for each state before the sensors' errors.
+struct MotionVector: Linear {
+    var lanes = (Lanes(), Lanes())
+
+    @inline(__always) static func + (a: Self, b: Self) -> Self {
+        Self(lanes: (a.lanes.0 + b.lanes.0, a.lanes.1 + b.lanes.1))
+    }
+
+    @inline(__always) static func - (a: Self, b: Self) -> Self {
+        Self(lanes: (a.lanes.0 - b.lanes.0, a.lanes.1 - b.lanes.1))
+    }
+
+    @inline(__always) static func * (a: Self, factor: Scalar) -> Self {
+        Self(lanes: (a.lanes.0 * factor, a.lanes.1 * factor))
+    }
+}
+
 extension UnsafeRawPointer {
+    @inline(__always) var lanes: UnsafeMutablePointer<Lanes> {
+        UnsafeMutableRawPointer(mutating: self).assumingMemoryBound(to: Lanes.self)
+    }
+
     @inline(__always) var scalars: UnsafeMutablePointer<Scalar> {
         UnsafeMutableRawPointer(mutating: self).assumingMemoryBound(to: Scalar.self)
     }

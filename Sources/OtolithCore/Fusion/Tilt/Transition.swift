@@ -52,18 +52,17 @@ struct Transition {
     }
 
     /// P ← F P, for the rows of P.
-    @inline(always) func apply(toRows p: UnsafeMutablePointer<StateVector>) {
+    @inline(always) func apply<Row: Linear>(toRows p: UnsafeMutablePointer<Row>) {
         /// The sums of the rows `states`, weighted by each of a Jacobian's two rows.
         @inline(always) func weigh(_ states: Range<Int>, by jacobian: UnsafeRawPointer)
-            -> (StateVector, StateVector)
+            -> (Row, Row)
         {
             let (rows, x, y) = (
                 p + states.lowerBound, jacobian.scalars, jacobian.scalars + states.count
             )
             var sums = (rows[0] * x[0], rows[0] * y[0])
             for index in 1..<states.count {
-                sums.0.add(rows[index], times: x[index])
-                sums.1.add(rows[index], times: y[index])
+                sums = (sums.0 + rows[index] * x[index], sums.1 + rows[index] * y[index])
             }
             return sums
         }
