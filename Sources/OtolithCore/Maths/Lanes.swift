@@ -73,7 +73,8 @@ struct Lanes: Linear {
 
     /// Copies a 4×4 tile of a matrix, transposed. The strides are those between rows.
     @inline(always) static func transpose(
-        from source: UnsafeMutablePointer<Lanes>, stride step: Int, to target: UnsafeMutablePointer<Lanes>,
+        from source: UnsafeMutablePointer<Lanes>, stride step: Int,
+        to target: UnsafeMutablePointer<Lanes>,
         stride: Int
     ) {
         let (a, b, c, d) = (source[0], source[step], source[2 &* step], source[3 &* step])

@@ -30,11 +30,13 @@ struct Channel {
     }
 
     /// The seconds since the last reading, if there is nothing unusual about this one.
-    @inline(__always) mutating func usualStep(to now: Int64, reading: Lanes) -> Scalar? {
+    @inline(__always) mutating func usualStep(
+        to now: Int64, reading: Lanes, mayBeZero: Bool = false
+    ) -> Scalar? {
         let interval = now &- time
         guard _fastPath(UInt64(bitPattern: interval) < usualInterval),
             _fastPath(reading.squaresAre(below: usualSquare)),
-            _fastPath(!reading.squaresAre(below: squares.least))
+            _fastPath(mayBeZero || !reading.squaresAre(below: squares.least))
         else { return nil }
         time = now
         return Self.seconds(interval)

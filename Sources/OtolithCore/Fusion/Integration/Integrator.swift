@@ -45,7 +45,7 @@ struct Integrator {
         if strapdown.strideSeconds >= Tuning.strideLength { strapdown.endStride() }
         if let reading = gyro.map({ Lanes(Vector3(at: $0)) }) {
             if (reading - strapdown.sums.gyro.origin).squaresAre(below: spike.leap * (1 / 3)),
-                let step = gyroscope.usualStep(to: time, reading: reading)
+                let step = gyroscope.usualStep(to: time, reading: reading, mayBeZero: true)
             {
                 gyroscope.reading = reading
                 strapdown.turn(reading, step: step, lost: nil)

@@ -59,10 +59,13 @@ struct Strapdown {
     @inline(always) mutating func turn(_ reading: Lanes, step: Scalar, lost: Scalar?) {
         let previous = rate
         hold(reading)
-        var angle = rate * step + coning
+        var angle = rate * step
         if let lost { angle -= (rate - previous) * (lost * 0.5) }
+        if step > Tuning.coningStep {
+            angle += coning
+            coning = (previous * (step * step * (1 / 12))).cross(rate)
+        }
         let change = Lanes.rotation(by: angle)
-        coning = (previous * (step * step * (1 / 12))).cross(rate)
         sums.gyro.add(reading, step: step)
         settle()
         rotation = rotation.composed(with: change)

@@ -8,6 +8,8 @@ enum Tuning {
     static let blockLength = 0.245
     /// Seconds of samples that share one attitude in the Jacobians: a third of a block.
     static let strideLength = 0.082
+    /// Seconds between samples below which coning is too small to be worth its cost: 220 Hz.
+    static let coningStep = 0.0045
     /// Seconds at which the filter's timers stop, so that single precision keeps counting.
     static let longAgo = 1000.0
     /// The least ratio of a measurement noise across its main direction to that along it, so that
