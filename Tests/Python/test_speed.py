@@ -144,6 +144,13 @@ def test_units_and_empty_cells(tmp_path, name, factor, settings):
     assert log.speed == pytest.approx(SPEED, rel=1e-6, nan_ok=True)
 
 
+def test_an_empty_column_gets_a_note(tmp_path):
+    path = save(tmp_path / "car.csv", f"{HEADER},v", CAR.t, CAR.accel, CAR.gyro, SPEED * np.nan)
+    path.write_text(path.read_text().replace("nan", ""))
+    with pytest.warns(otolith.LogWarning, match="no number"):
+        otolith.read(path, columns="speed=v")
+
+
 def test_a_file_of_its_own_gives_each_reading_once(tmp_path):
     save(tmp_path / "imu.csv", HEADER, CAR.t, CAR.accel, CAR.gyro)
     times = np.arange(0.004, 79, 1)
@@ -151,3 +158,20 @@ def test_a_file_of_its_own_gives_each_reading_once(tmp_path):
     log = otolith.read(tmp_path, columns="speed=speed")
     assert np.array_equal(np.flatnonzero(np.isfinite(log.speed)), 1 + 100 * np.arange(79))
     assert rms(log.fuse()) < 0.8
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ("t,v", "{0}.0,{1}.0"),
+        ("t,v", "{0},{1}"),
+        ("Wheel encoder\nt;v", "{0},0;{1},0"),
+        ("t\tv\tgear", "{0}\t{1}\tdrive"),
+    ],
+)
+def test_that_file_may_hold_only_the_time_and_the_speed(tmp_path, head, row):
+    save(tmp_path / "imu.csv", HEADER, CAR.t, CAR.accel, CAR.gyro)
+    rows = [row.format(second, second % 7) for second in range(1, 79)]
+    (tmp_path / "wheel.csv").write_text("\n".join([head, *rows]))
+    speed = otolith.read(tmp_path, columns="speed=v").speed
+    assert speed[np.isfinite(speed)].tolist() == [second % 7 for second in range(1, 79)]

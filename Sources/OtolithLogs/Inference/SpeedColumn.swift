@@ -19,6 +19,11 @@ extension Planner {
         } else {
             try add(triplet, to: &plan)
         }
+        if triplet.table.numbers(triplet.columns[0]).isEmpty {
+            plan.notes.append(
+                "\(triplet.table.file.name): the speed \(triplet.names) starts with no number at all. "
+                    + "Check \(flag("columns")).")
+        }
         let given = settings.unit(of: .speed)
         let unit = given ?? triplet.unit ?? .metresPerSecond
         plan.parts[plan.parts.count - 1].factor = unit.factor

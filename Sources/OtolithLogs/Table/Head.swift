@@ -17,6 +17,8 @@ struct Head {
     private(set) var lines: [Line] = []
     let dialect: Dialect
     let isUTF16: Bool
+    /// The numbers that make a line a row: three for a sensor, or two for a time and a speed.
+    private(set) var leastNumbers = 3
 
     init(_ file: InputFile, settings: LogSettings) throws(OtolithError) {
         var reader = LineReader(file)
@@ -45,6 +47,9 @@ struct Head {
         for line in lines {
             line.bytes.withUnsafeBufferPointer { cells.split($0, dialect) }
             if cells.width > Cells.limit { throw Cells.tooMany(in: file, line: line.number) }
+        }
+        if settings.columnChoice.places["speed"] != nil, !lines.suffix(60).contains(where: isRow) {
+            leastNumbers = 2
         }
     }
 

@@ -20,7 +20,7 @@ extension Head {
         return tables.flatMap { $0.partedBySensor() }.map { $0.withOneDevice() }
     }
 
-    func isRow(_ line: Line) -> Bool { numbers(in: line) >= 3 }
+    func isRow(_ line: Line) -> Bool { numbers(in: line) >= leastNumbers }
 
     /// How much a list of names says about sensors; 0 unless it has three axes.
     private func score(_ names: [String]) -> Int {
@@ -69,7 +69,9 @@ extension Head {
         }
         if header == nil, let firstRow {
             header = (max(firstRow - 3, 0)..<firstRow).first {
-                abs(names(lines[$0], width: width).count - width) <= 1
+                let count = names(lines[$0], width: width).count
+                // Any title of two words would fit a table of two columns.
+                return abs(count - width) <= 1 && (leastNumbers > 2 || cells(lines[$0]).count > 1)
             }
         }
         if let header { return [try table(underHeaderAt: header, width: width)] }
@@ -88,7 +90,9 @@ extension Head {
         var start = header + 1
         while start < min(lines.count, header + 4), numbers(in: lines[start]) == 0 {
             let below = self.names(lines[start], width: names.count)
-            guard below.count >= 3, below.count <= names.count, score(below) == 0 else { break }
+            guard below.count >= leastNumbers, below.count <= names.count, score(below) == 0 else {
+                break
+            }
             for (index, text) in below.enumerated() where !text.isEmpty {
                 let unit = text.hasPrefix("(") || text.hasPrefix("[") ? text : "(\(text))"
                 if !names[index].includes(unit) { names[index] += " " + unit }

@@ -24,6 +24,7 @@ struct Dialect {
                 for line in lines {
                     line.withUnsafeBufferPointer { line in
                         cells.split(line, dialect)
+                        guard cells.count > 1 else { return }
                         for index in 0..<cells.count
                         where Double(loose: cells[index], point: point, grouped: false) != nil {
                             digits += cells[index].count(where: \.isDigit)
