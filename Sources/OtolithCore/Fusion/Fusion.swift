@@ -90,34 +90,43 @@ public struct Fusion: Sendable {
     /// A public getter cannot be forced inline.
     var currentMotion: DeviceMotion {
         @inline(always) get {
-            let (time, hasAccel, hasGyro) = (
-                integrator.time, integrator.hasAccel, integrator.hasGyro
-            )
             let isCurrent = confidence.block == integrator.serial
-            var flags = isCurrent ? confidence.flags : .converging
-            if hasAccel { flags.insert(.hasAccel) } else { flags.remove(.atRest) }
-            if hasGyro { flags.insert(.hasGyro) }
-            if integrator.magnetometer.isHeard(at: time) {
-                flags.insert(.hasMag)
-            } else {
-                flags.remove(.fieldDisturbed)
+            // The usual case is compiled apart, so that its choices fold away.
+            if _fastPath(isCurrent), _fastPath(integrator.hasAccel), _fastPath(integrator.hasGyro) {
+                return motion(isCurrent: true, hasAccel: true, hasGyro: true)
             }
-            if let clipTime = integrator.clipTime,
-                (time &- clipTime).magnitude <= Tuning.Input.patience
-            {
-                flags.insert(.clipped)
-            }
-            let (gravity, bias) = (self.gravity, integrator.strapdown.calibration.bias)
-            let accel = integrator.accelerometer.reading.vector * (-1 / standardGravity)
-            let isKnown = hasAccel || hasGyro && integrator.kind == .next
-            let error = isCurrent ? confidence.tiltError : degrees(Tuning.Claim.first)
-            return DeviceMotion(
-                time: time, gravity: gravity, userAcceleration: hasAccel ? accel - gravity : .zero,
-                attitude: compass.orient(integrator.strapdown.attitude),
-                rotationRate: hasGyro ? integrator.gyroscope.reading.vector - bias : .zero,
-                gyroBias: bias,
-                tiltError: isKnown ? error : 180, flags: flags)
+            return motion(
+                isCurrent: isCurrent, hasAccel: integrator.hasAccel, hasGyro: integrator.hasGyro)
         }
+    }
+
+    @inline(always) private func motion(isCurrent: Bool, hasAccel: Bool, hasGyro: Bool)
+        -> DeviceMotion
+    {
+        let time = integrator.time
+        var flags = isCurrent ? confidence.flags : .converging
+        if hasAccel { flags.insert(.hasAccel) } else { flags.remove(.atRest) }
+        if hasGyro { flags.insert(.hasGyro) }
+        if integrator.magnetometer.isHeard(at: time) {
+            flags.insert(.hasMag)
+        } else {
+            flags.remove(.fieldDisturbed)
+        }
+        if let clipTime = integrator.clipTime,
+            (time &- clipTime).magnitude <= Tuning.Input.patience
+        {
+            flags.insert(.clipped)
+        }
+        let (gravity, bias) = (self.gravity, integrator.strapdown.calibration.bias)
+        let accel = integrator.accelerometer.reading.vector * (-1 / standardGravity)
+        let isKnown = hasAccel || hasGyro && integrator.kind == .next
+        let error = isCurrent ? confidence.tiltError : degrees(Tuning.Claim.first)
+        return DeviceMotion(
+            time: time, gravity: gravity, userAcceleration: hasAccel ? accel - gravity : .zero,
+            attitude: compass.orient(integrator.strapdown.attitude),
+            rotationRate: hasGyro ? integrator.gyroscope.reading.vector - bias : .zero,
+            gyroBias: bias,
+            tiltError: isKnown ? error : 180, flags: flags)
     }
 
     /// The work for each sample. Returns whether a step is due.
