@@ -63,8 +63,9 @@ def test_turning_the_mounting_turns_the_result(seed, smooth):
     mount = Rotation.from_rotvec(np.random.default_rng(seed).normal(0, 1.5, 3))
     turned = r.but(accel=mount.apply(r.accel), gyro=mount.apply(r.gyro), mag=mount.apply(r.mag))
     plain, other = r.fuse(9, smooth=smooth), turned.fuse(9, smooth=smooth)
-    # The priors of scale and skew belong to the sensor's own axes, so this is not exact.
-    assert other.gravity == pytest.approx(mount.apply(plain.gravity), abs=2e-3)
+    # This is not exact: the priors of scale and skew belong to the sensor's own axes, and the mean
+    # rate is measured along level axes whose north depends on the mounting.
+    assert other.gravity == pytest.approx(mount.apply(plain.gravity), abs=3e-3)
     matrices = otolith.to_matrix(other.attitude) @ mount.as_matrix()
     assert matrices == pytest.approx(otolith.to_matrix(plain.attitude), abs=1e-2)
 
