@@ -14,7 +14,7 @@ struct Confidence {
 
     init(of motion: DeviceMotion, block: UInt32) {
         (self.block, tiltError) = (block, motion.tiltError)
-        flags = motion.flags.intersection([.converging, .atRest, .fieldDisturbed])
+        flags = motion.flags.intersection(.converging.union(.atRest).union(.fieldDisturbed))
     }
 
     @inline(always) mutating func update(
@@ -26,12 +26,12 @@ struct Confidence {
         if ended.kind != .unaided {
             variance = aidedVariance(ended, filter: &filter)
             let isWide = variance > K.converged.squared && filter.age < K.longestConvergence
-            if filter.age > K.shortestConvergence && !isWide { flags = [] }
+            if filter.age > K.shortestConvergence && !isWide { flags = .init(rawValue: 0) }
             if filter.speed.fits { flags.insert(.hasSpeed) }
             lastForce = nil
         } else if integrator.kind == .unaided, let accel = ended.accel {
             variance = unaidedVariance(accel, isClipped: ended.unseenVelocity > 0)
-            flags = []
+            flags = .init(rawValue: 0)
         }
         let isPushed =
             ended.kind == .next && ended.force.horizontalSquared > Tuning.Rest.push.squared

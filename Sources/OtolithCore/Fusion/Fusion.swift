@@ -79,7 +79,7 @@ public struct Fusion: Sendable {
         else { return false }
         self = afresh
         integrator.resume(from: motion)
-        let isSettled = motion.flags.intersection([.hasGyro, .converging]) == .hasGyro
+        let isSettled = motion.flags.contains(.hasGyro) && !motion.flags.contains(.converging)
         let doubt = isSettled ? radians(motion.tiltError) : Tuning.Start.tilt
         filter.adopt(bias: motion.gyroBias, deviation: doubt / Tuning.Bias.resumed)
         filter.restart(tiltError: doubt, force: standardGravity, isQuiet: false)
