@@ -3,7 +3,8 @@ import PackageDescription
 
 // Each target names every module that it sees, even through another: an incremental build looks
 // only at direct dependencies, and would keep a struct's old layout.
-let system: [Target.Dependency] = ["OtolithCore", "OtolithSystem"]
+let model: [Target.Dependency] = ["OtolithCore", "OtolithModel"]
+let system = model + ["OtolithSystem"]
 let parts = system + ["OtolithStreams", "OtolithIIO", "OtolithLogs"]
 let library = parts + ["Otolith"]
 
@@ -28,7 +29,8 @@ let package = Package(
             name: "OtolithCore", dependencies: ["OtolithKernels"],
             linkerSettings: [.linkedLibrary("m")]),
         .target(name: "OtolithKernels"),
-        .target(name: "OtolithSystem", dependencies: ["OtolithCore", "OtolithShims"]),
+        .target(name: "OtolithModel", dependencies: ["OtolithCore"]),
+        .target(name: "OtolithSystem", dependencies: model + ["OtolithShims"]),
         .target(name: "OtolithLibIIO"),
         .target(name: "OtolithIIO", dependencies: system + ["OtolithLibIIO"]),
         .target(name: "OtolithLogs", dependencies: system),
@@ -48,7 +50,7 @@ let package = Package(
         .testTarget(
             name: "OtolithStreamsAsyncTests",
             dependencies: ["OtolithStreams", "OtolithStreamsAsync"]),
-        .testTarget(name: "OtolithCoreTests", dependencies: ["OtolithCore"]),
+        .testTarget(name: "OtolithCoreTests", dependencies: model),
         .testTarget(name: "OtolithIIOTests", dependencies: system + ["OtolithIIO"]),
         .testTarget(name: "OtolithLogsTests", dependencies: system + ["OtolithLogs"]),
         .testTarget(name: "OtolithTests", dependencies: library + ["OtolithStreamsAsync"]),

@@ -51,6 +51,12 @@ const char *otolith_version(void);
  */
 const char *otolith_name(int value);
 
+/**
+ * Describes this version's detectors and settings, for bindings and generic tools; docs/monitor.md
+ * has the form. Like snprintf, it writes JSON into `size` bytes and returns the whole length.
+ */
+int otolith_describe(char *buffer, size_t size);
+
 /** Called exactly once, when the library will never use `user_data` again. */
 typedef void (*otolith_release)(void *user_data);
 
@@ -244,6 +250,14 @@ int otolith_config_set_numbers(otolith_config *config, const char *name, const d
 /** Adds a file to the source, for a log that has one for each sensor. */
 int otolith_config_add_file(otolith_config *config, const char *path);
 
+/**
+ * Makes `count` samples the source, which replays as a log does. The arrays are copied, and are as
+ * for otolith_fusion_update_many_with_speed, but `accel` may not be NULL.
+ */
+int otolith_config_set_samples(otolith_config *config, size_t count, const int64_t *times,
+                               const double *accel, const double *gyro, const double *mag,
+                               const double *speed);
+
 /* States and events */
 
 enum {
@@ -341,6 +355,11 @@ typedef struct otolith_state {
     double hinge_angle;
     /** An impact's largest reading, in g; NaN in the other motion states. */
     double impact_peak;
+    /**
+     * Every detector's fields again, one after the other as otolith_describe lists them. A vector
+     * takes three numbers, and NaN is unknown.
+     */
+    double fields[64];
 } otolith_state;
 
 /** Kinds of event. They are bits, so that one subscription can take several. */

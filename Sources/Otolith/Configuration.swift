@@ -6,7 +6,7 @@ extension Monitor {
         /// Device motions a second. Fusion always runs at the sensor's own rate.
         public var deviceMotionRate = 60.0
         /// Seconds of silence that make a stall. A slower sensor gets three of its periods.
-        public var stallTimeout = 0.75
+        public var stallTimeout = Engine.usualStallTimeout
         /// Whether files and the demo run at their own pace. By default only the demo does.
         public var realtime: Bool?
         /// Whether the source waits for a slow host, in place of dropping events. By default files
@@ -19,11 +19,7 @@ extension Monitor {
         /// The direction in device axes along which a speed counts.
         public var forward = Vector3(1, 0, 0)
 
-        public var tilt = Tilt.Settings()
-        public var level = Level.Settings()
-        public var orientation = Orientation.Settings()
-        public var hinge = Hinge.Settings()
-        public var motion = Motion.Settings()
+        var detectors = DetectorSettings()
         public var sensor = SensorSettings()
         public var log = LogSettings()
 
@@ -35,11 +31,7 @@ extension Monitor.Configuration {
     /// Settings are never changed once made, so threads can share them.
     nonisolated(unsafe) package static let settings: [Setting<Self>] = [
         own,
-        Tilt.Settings.all.map { $0.within(\.tilt) },
-        Level.Settings.all.map { $0.within(\.level) },
-        Orientation.Settings.all.map { $0.within(\.orientation) },
-        Hinge.Settings.all.map { $0.within(\.hinge) },
-        Motion.Settings.all.map { $0.within(\.motion) },
+        Descriptor.all.flatMap(\.namedSettings).map { $0.within(\.detectors) },
         SensorSettings.all.map { $0.within(\.sensor) },
         LogSettings.all.map { $0.within(\.log) },
     ].flatMap { $0 }
@@ -64,7 +56,7 @@ extension Monitor.Configuration {
             ),
             .number(
                 "stall_timeout", "seconds of silence that make a stall", \.stallTimeout,
-                in: 0.01...86400),
+                in: Engine.stallTimeouts),
             .flag(
                 "realtime", "replay at the recorded pace; by default only the demo does", \.realtime
             ),
@@ -74,6 +66,8 @@ extension Monitor.Configuration {
             .text("record", "file to record the source in", \.record),
             .flag("overwrite", "let a recording replace an existing file", \.overwrite),
             .direction("forward", "the axis along which a speed counts", \.forward),
+            .gravity(
+                "level.reference", "gravity in the level pose, as x,y,z in g", \.level.reference),
         ]
     }
 
@@ -123,16 +117,13 @@ extension Monitor.Configuration {
                 .invalid,
                 "\(name) does not apply to pushed samples. Convert them first; a calibration's "
                     + "apply mends their mounting.")
-        case .files, .demo: break
+        case .files, .samples, .demo: break
         }
     }
 
     func check(for source: Monitor.Source) throws(OtolithError) {
         try refuseIdleSettings(for: source)
         for setting in Self.settings { try setting.check(self) }
-        try tilt.check()
-        try level.check()
-        try orientation.check()
-        try hinge.check()
+        for descriptor in Descriptor.all { try descriptor.check(detectors) }
     }
 }

@@ -1,6 +1,6 @@
 extension Monitor {
     /// Whether the monitor can hear its source.
-    public enum Status: Int32, Sendable, CustomStringConvertible {
+    public enum Status: Int32, Sendable, CustomStringConvertible, NamedState {
         case stopped
         /// Started, with no sample yet.
         case starting
@@ -16,6 +16,8 @@ extension Monitor {
             ["stopped", "starting", "running", "stalled", "ended", "failed"][Int(rawValue)]
         }
 
+        package static var first: Int32 { 0x100 }
+
         var isFinal: Bool { self == .ended || self == .failed }
     }
 
@@ -26,11 +28,7 @@ extension Monitor {
         /// Why the source or the recording failed.
         public internal(set) var error: OtolithError?
         public internal(set) var deviceMotion = DeviceMotion.unknown
-        public internal(set) var tilt = Tilt.unknown
-        public internal(set) var level = Level.unknown
-        public internal(set) var orientation = Orientation.unknown
-        public internal(set) var hinge = Hinge.unknown
-        public internal(set) var motion = Motion.unknown
+        package internal(set) var reports = Reports.unknown
 
         /// A sentence for display about one part of the state. That of `status` says which sensor
         /// is read, or what went wrong and what to do.
@@ -38,12 +36,7 @@ extension Monitor {
             switch kind {
             case .overflow: "State changes were lost, because the program took too long over them"
             case .deviceMotion: "The device's motion was measured"
-            case .tilt: tilt.description
-            case .level: level.description
-            case .orientation: orientation.sentence
-            case .hinge: hinge.description
-            case .motion: motion.description
-            default: message
+            default: Descriptor.of(kind)?.sentence(reports) ?? message
             }
         }
     }
@@ -61,17 +54,10 @@ extension Monitor {
             public static var overflow: Kind { Kind(rawValue: 1 << 1) }
             /// Gravity and attitude, at `Configuration.deviceMotionRate`.
             public static var deviceMotion: Kind { Kind(rawValue: 1 << 2) }
-            public static var tilt: Kind { Kind(rawValue: 1 << 3) }
-            public static var level: Kind { Kind(rawValue: 1 << 4) }
-            public static var orientation: Kind { Kind(rawValue: 1 << 5) }
-            public static var hinge: Kind { Kind(rawValue: 1 << 6) }
-            public static var motion: Kind { Kind(rawValue: 1 << 7) }
 
-            package static let named: [(name: String, kind: Kind)] = [
-                ("status", .status), ("overflow", .overflow), ("device-motion", .deviceMotion),
-                ("tilt", .tilt), ("level", .level), ("orientation", .orientation),
-                ("hinge", .hinge), ("motion", .motion),
-            ]
+            package static let named: [(name: String, kind: Kind)] =
+                [("status", .status), ("overflow", .overflow), ("device-motion", .deviceMotion)]
+                + Descriptor.all.map { ($0.name, $0.kind) }
             package static var all: Kind { Kind(named.map(\.kind)) }
 
             /// The names, joined by commas.

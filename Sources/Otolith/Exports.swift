@@ -1,4 +1,4 @@
-@_exported import OtolithCore
+@_exported import OtolithModel
 @_exported import OtolithStreams
 
 @_exported import struct OtolithIIO.SensorInfo

@@ -4,7 +4,7 @@ import OtolithLogs
 ///
 /// One thread at a time may read; any thread may cancel.
 public final class Log: @unchecked Sendable {
-    /// Nil for the demo.
+    /// Nil unless the log is in files.
     package let files: LogReader?
     private let reader: any InputReader
     private let ignored: [String]
@@ -23,15 +23,16 @@ public final class Log: @unchecked Sendable {
     {
         ignored = configuration.ignoredByLogs
         switch source.kind {
-        case .files(let paths): files = try LogReader(paths: paths, settings: configuration.log)
-        case .demo: files = nil
+        case .files(let paths): reader = try LogReader(paths: paths, settings: configuration.log)
+        case .samples(let samples): reader = SampleReader(samples, settings: configuration.log)
+        case .demo: reader = DemoReader(repeats: false)
         case .sensor, .push:
             throw OtolithError(
                 .invalid,
                 "Only a log can be read. Give its path; record a sensor first, with otolith record."
             )
         }
-        reader = files ?? DemoReader(repeats: false)
+        files = reader as? LogReader
     }
 
     /// What was guessed, skipped or mended, one sentence each. Complete after the last sample.

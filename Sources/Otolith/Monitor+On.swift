@@ -16,24 +16,7 @@ extension Handlers where Owner == Monitor {
         add(.deviceMotion, handler)
     }
 
-    @discardableResult
-    public func tilt(_ handler: @escaping Handler) -> HandlerToken { add(.tilt, handler) }
-
-    @discardableResult
-    public func level(_ handler: @escaping Handler) -> HandlerToken { add(.level, handler) }
-
-    @discardableResult
-    public func orientation(_ handler: @escaping Handler) -> HandlerToken {
-        add(.orientation, handler)
-    }
-
-    @discardableResult
-    public func hinge(_ handler: @escaping Handler) -> HandlerToken { add(.hinge, handler) }
-
-    @discardableResult
-    public func motion(_ handler: @escaping Handler) -> HandlerToken { add(.motion, handler) }
-
-    private func add(_ kind: Event.Kind, _ handler: @escaping Handler) -> HandlerToken {
+    func add(_ kind: Event.Kind, _ handler: @escaping Handler) -> HandlerToken {
         owner.handlerStore.add(owner.subscription(to: kind, handler))
     }
 }

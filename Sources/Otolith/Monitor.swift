@@ -26,7 +26,7 @@ public final class Monitor: @unchecked Sendable {
     private let control = Lock()
     /// Guards `run` and `idle`.
     private let lock = Lock()
-    private var run: Run?
+    @exclusivity(unchecked) private var run: Run?
     private var idle = State()
 
     /// Checks the configuration. Nothing is opened until `start`.
@@ -37,7 +37,7 @@ public final class Monitor: @unchecked Sendable {
         self.source = source
         self.configuration = configuration
         detected = configuration.detect
-        idle.level.reference = configuration.level.reference?.normalized
+        idle.reports.level.reference = configuration.level.reference?.normalized
     }
 
     deinit { close() }
@@ -138,7 +138,7 @@ public final class Monitor: @unchecked Sendable {
         try requireFinite(speed: speed)
         switch source.kind {
         case .push, .sensor: try intake().hold(speed: speed)
-        case .files, .demo:
+        case .files, .samples, .demo:
             throw OtolithError(
                 .state, "This monitor replays a log. Name its speed in the setting columns.")
         }
@@ -187,9 +187,8 @@ public final class Monitor: @unchecked Sendable {
             let last = run.stopSource()
             if !run.isReplay { configuration.level.reference = last.level.reference }
             lock.withLock {
-                (self.run, idle.error, idle.level.reference) = (
-                    nil, last.error, last.level.reference
-                )
+                (self.run, idle.error) = (nil, last.error)
+                idle.reports.level.reference = last.level.reference
             }
             return run
         }
@@ -207,7 +206,7 @@ public final class Monitor: @unchecked Sendable {
     }
 
     private func pushedIntake() throws(OtolithError) -> Intake {
-        guard source == .push else {
+        guard case .push = source.kind else {
             throw OtolithError(
                 .state, "This monitor reads its own source. Make one with the source \"push\".")
         }

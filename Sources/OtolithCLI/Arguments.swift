@@ -29,7 +29,7 @@ struct Arguments {
                         + "help settings.")
             }
             let isSwitch =
-                own.map { $0.value == nil } ?? setting?.isSwitch(in: configuration) ?? false
+                own.map { $0.value == nil } ?? (setting?.form == .flag)
             let attached: String? = parts.count > 1 ? String(parts[1]) : nil
             let given = attached ?? (isSwitch ? "true" : words.popFirst())
             guard let value = given else {

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 
 extension Calibration {
     /// Reads a calibration file.

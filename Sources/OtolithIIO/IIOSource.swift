@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// Samples from a sensor, through libiio. Once started, it reopens the sensor after any loss.

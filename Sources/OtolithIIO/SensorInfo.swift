@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// An accelerometer, with the gyroscope and magnetometer that move with it.

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Which sensor to read, and how. The defaults suit a laptop or a board with one IMU.
 public struct SensorSettings: Hashable, Sendable {

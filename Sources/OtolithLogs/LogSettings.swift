@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// What to assume about another logger's file. Whatever is nil is inferred.
 public struct LogSettings: Sendable {

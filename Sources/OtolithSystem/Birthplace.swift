@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 import OtolithShims
 
 /// The process that made an object. In the child of a fork, threads that exist only in the parent

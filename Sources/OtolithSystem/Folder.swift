@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 
 /// The names in a folder, sorted, without those that start with a dot.
 package func visibleNames(in folder: String) throws(OtolithError) -> [String] {

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 
 extension OtolithError {
     /// The one place where an errno becomes an error. `action` reads like "Cannot open a.csv";

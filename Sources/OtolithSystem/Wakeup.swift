@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 import OtolithShims
 
 /// A descriptor that polls as readable between `signal` and `clear`.

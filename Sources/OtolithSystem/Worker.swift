@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 import OtolithShims
 
 /// A thread of the library's own. It blocks signals, so that the host's handlers never run on it

@@ -1,7 +1,7 @@
 // Feeds libFuzzer's bytes to the log reader. Run it with Tests/Fuzz/logs.sh.
 import Glibc
-import OtolithCore
 import OtolithLogs
+import OtolithModel
 
 private let folder = getenv("FUZZ_FOLDER").map { String(cString: $0) } ?? "."
 

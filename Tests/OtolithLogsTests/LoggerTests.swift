@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 import XCTest
 
 @testable import OtolithLogs

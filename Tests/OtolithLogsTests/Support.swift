@@ -1,5 +1,5 @@
 import Foundation
-import OtolithCore
+import OtolithModel
 import XCTest
 
 @testable import OtolithLogs

@@ -1,5 +1,5 @@
 import Foundation
-import OtolithCore
+import OtolithModel
 import XCTest
 
 /// A device that rocks about two axes, with exact readings for writing in any logger's shape.

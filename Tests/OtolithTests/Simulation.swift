@@ -5,7 +5,7 @@ import Foundation
 /// Feeds a pipeline with simulated readings, with no thread and no clock.
 final class Simulation {
     private(set) var events: [Monitor.Event] = []
-    private(set) var pipeline: Pipeline!
+    var pipeline: Pipeline!
     var wanted: Monitor.Event.Kind
     var time = 0.0
     var rate = 100.0

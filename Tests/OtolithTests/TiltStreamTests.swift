@@ -1,6 +1,7 @@
 import XCTest
 
 @testable import Otolith
+@testable import OtolithCore
 
 /// The tilt rule alone, on exact gravity at 100 Hz.
 final class TiltStreamTests: XCTestCase {
@@ -104,6 +105,67 @@ final class TiltStreamTests: XCTestCase {
         subscription = nil
         scheduler.advance(by: .seconds(5))
         XCTAssertEqual(tilts, [])
+    }
+
+    /// Random settings and random steps, on a grid so that deadlines and samples often coincide.
+    func testTheOperatorAgreesWithTheEnginesRule() {
+        var changes = 0
+        for seed in 1...UInt64(150) {
+            let random = Simulation(seed: seed)
+            func ticks(_ usual: Double) -> Int64 { Int64(abs(random.jitter(usual).x)) * 10_000_000 }
+            var settings = Tilt.Settings()
+            settings.hold = seconds(ticks(20))
+            settings.unsettled = settings.hold + 0.01 + seconds(ticks(40))
+            settings.hysteresis = min(abs(random.jitter(0.05).x), 0.1)
+            (tilts, times) = ([], [])
+            subscribe(settings)
+
+            var (rule, value) = (TiltRule(), Vector3.upright)
+            var expected: [(tilt: Tilt, time: Double)] = []
+            for step in 0..<300 {
+                scheduler.advance(by: .init(nanoseconds: ticks(step % 50 == 0 ? 100 : 6)))
+                let now = scheduler.now.nanoseconds
+                while let deadline = rule.expire(by: now) {
+                    guard rule.tilt != expected.last?.tilt ?? .unknown else { continue }
+                    expected.append((rule.tilt, seconds(deadline)))
+                }
+                if random.jitter(1).x > 0.6 { value = .upright + random.jitter(0.3) }
+                if random.jitter(1).x > 2 { value = step % 2 == 0 ? .zero : -value }
+                gravity.send(value)
+                rule.take(value, at: now, settings)
+            }
+            XCTAssertEqual(tilts, expected.map(\.tilt), "seed \(seed)")
+            XCTAssertEqual(times, expected.map(\.time), "seed \(seed)")
+            changes += tilts.count
+        }
+        XCTAssertGreaterThan(changes, 1000)
+    }
+
+    func testTheOperatorOnAMonitorsGravityGivesTheMonitorsTilts() {
+        let simulation = Simulation([.tilt, .deviceMotion]) { $0.deviceMotionRate = 1000 }
+        simulation.hold(.upright, for: 2, gyro: .zero)
+        simulation.run(for: 30) { time in
+            let (phase, speed) = (0.05 * time * time, 0.1 * time)
+            let rate = Vector3(0, 0, -0.5 * cos(3 * phase) * 3 * speed)
+            return (.leaning(x: sin(0.5 * sin(3 * phase))), rate)
+        }
+        for event in simulation.events(.deviceMotion) {
+            scheduler.advance(to: .init(nanoseconds: event.elapsed))
+            gravity.send(event.state.deviceMotion.gravity)
+        }
+        XCTAssertGreaterThan(tilts.count, 20)
+        XCTAssertEqual(tilts, simulation.events(.tilt).map(\.state.tilt))
+        XCTAssertEqual(times, simulation.events(.tilt).map { seconds($0.elapsed) })
+    }
+
+    func testEachSubscriberHasItsOwnState() {
+        let publisher = gravity.tilt(scheduler: scheduler)
+        let first = publisher.sink { _ in }
+        hold(.upright)
+        var late: [Tilt] = []
+        let second = publisher.sink { late.append($0) }
+        withExtendedLifetime((first, second)) { hold(.upright) }
+        XCTAssertEqual(late, [vertical])
     }
 
     func testTheNumbersCanBeConfigured() {

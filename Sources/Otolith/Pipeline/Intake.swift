@@ -3,24 +3,26 @@ import OtolithSystem
 
 /// The one door into a run's pipeline. It lets one thread in at a time, records what passes, and
 /// turns silence on the wall clock into an input.
+///
+/// The lock guards every property, so those on the path of a sample go without run-time checks.
 final class Intake: SourceSink, @unchecked Sendable {
     private let lock = Lock()
-    private let pipeline: Pipeline
+    @exclusivity(unchecked) private var pipeline: Pipeline
     private let delivery: Delivery
     private let run: UInt64
     private let lossless: Bool
-    private var recorder: Recorder?
+    @exclusivity(unchecked) private var recorder: Recorder?
     /// Used only once the source has opened, so that a failed start neither leaves nor replaces a
     /// file.
-    private var makeRecorder: (() throws(OtolithError) -> Recorder?)?
-    private var recorderFailure: OtolithError?
-    private var isOpen = true
+    @exclusivity(unchecked) private var makeRecorder: (() throws(OtolithError) -> Recorder?)?
+    @exclusivity(unchecked) private var recorderFailure: OtolithError?
+    @exclusivity(unchecked) private var isOpen = true
     /// When the accelerometer was last heard, on the monotonic clock; nil during a known silence.
-    private var heard: Int64? = monotonicNow()
+    @exclusivity(unchecked) private var heard: Int64? = monotonicNow()
     /// Threads that are waiting for the host. Their silence is not the sensor's.
     private var heldUp = 0
     /// A reading that waits for the next sample.
-    private var speed: Double?
+    @exclusivity(unchecked) private var speed: Double?
 
     init(
         _ configuration: Monitor.Configuration, delivery: Delivery, run: UInt64, lossless: Bool,
@@ -51,7 +53,7 @@ final class Intake: SourceSink, @unchecked Sendable {
 
     func reportSilence(reason: String) { lock.withLock { stall(reason) } }
 
-    func note(_ text: String) { lock.withLock { pipeline.note(text) } }
+    func note(_ text: String) { lock.withLock { pipeline.notes = text } }
 
     /// Like `send`, but tells the host what is wrong with its input. `time` is the input's, if any.
     func push(_ input: SourceInput, at time: Int64?) throws(OtolithError) {
@@ -61,17 +63,17 @@ final class Intake: SourceSink, @unchecked Sendable {
         }
         waitForHost()
         try lock.withLock { () throws(OtolithError) in
-            guard isOpen && !pipeline.state.status.isFinal else {
+            guard isOpen && !pipeline.status.isFinal else {
                 throw OtolithError(.state, "The run has ended. Start the monitor again.")
             }
-            if let time, let latest = pipeline.latest {
+            if let time, let latest = pipeline.engine.span?.latest {
                 guard time >= latest || !input.isSample else {
                     throw OtolithError(
                         .invalid,
                         "Time ran backwards, from \(latest) to \(time) ns, so the sample was left "
                             + "out. Use a monotonic clock, or restart the monitor.")
                 }
-                guard time < latest || pipeline.elapsed(at: time) != nil else {
+                guard time < latest || pipeline.engine.elapsed(at: time) != nil else {
                     throw OtolithError(
                         .invalid,
                         "Time \(time) ns is over a century after the first sample. Check its unit.")
@@ -85,7 +87,7 @@ final class Intake: SourceSink, @unchecked Sendable {
 
     func markLevel() throws(OtolithError) {
         try lock.withLock { () throws(OtolithError) in
-            guard isOpen && pipeline.state.status == .running else {
+            guard isOpen && pipeline.status == .running else {
                 throw OtolithError(
                     .state, "There is no pose to take as level. Wait for the status running.")
             }
@@ -98,15 +100,15 @@ final class Intake: SourceSink, @unchecked Sendable {
         lock.withLock {
             // The time that the source took to open is not silence.
             heard = heard.map { _ in monotonicNow() }
-            while isOpen && !pipeline.state.status.isFinal {
+            while isOpen && !pipeline.status.isFinal {
                 guard let heard, heldUp == 0 else {
                     lock.wait()
                     continue
                 }
-                if monotonicNow() < heard + pipeline.stallTimeout {
-                    lock.wait(until: heard + pipeline.stallTimeout)
+                if monotonicNow() < heard + pipeline.engine.stallTimeout {
+                    lock.wait(until: heard + pipeline.engine.stallTimeout)
                 } else {
-                    stall(Complaint.silent.reason(after: pipeline.stallTimeout))
+                    stall(StallCause.silent.reason(after: pipeline.engine.stallTimeout))
                 }
             }
         }
@@ -135,9 +137,9 @@ final class Intake: SourceSink, @unchecked Sendable {
     }
 
     private func stall(_ reason: String) {
-        let silence = min(heard.map { monotonicNow() - $0 } ?? 0, pipeline.stallTimeout)
+        let silence = min(heard.map { monotonicNow() - $0 } ?? 0, pipeline.engine.stallTimeout)
         heard = nil
-        accept(.stalled(time: (pipeline.latest ?? 0) &+ silence, reason: reason))
+        accept(.stalled(time: (pipeline.engine.span?.latest ?? 0) &+ silence, reason: reason))
     }
 
     private func accept(_ input: SourceInput) {

@@ -1,9 +1,12 @@
+import OtolithLogs
+
 extension Monitor {
     /// Where the samples come from.
     public struct Source: Hashable, Sendable, ExpressibleByStringLiteral {
         package enum Kind: Hashable {
             case sensor(uri: String?)
             case files([String])
+            case samples([Sample])
             case demo
             case push
         }
@@ -36,6 +39,9 @@ extension Monitor {
             default: kind = .files(words)
             }
         }
+
+        /// NaN stands where a sensor has no reading.
+        package init(copying arrays: SampleArrays) { kind = .samples(SampleReader.copy(arrays)) }
 
         public init(stringLiteral word: String) { self.init(arguments: [word]) }
     }

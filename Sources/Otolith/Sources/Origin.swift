@@ -26,6 +26,12 @@ struct Origin {
                 reader, realtime: configuration.realtime ?? false,
                 notes: configuration.ignoredByLogs)
             (isReplay, isWatched) = (true, paths.contains(where: isPipe))
+        case .samples(let samples):
+            self.source = ReaderSource(
+                SampleReader(samples, settings: configuration.log),
+                realtime: configuration.realtime ?? false,
+                notes: configuration.ignoredByLogs)
+            (isReplay, isWatched) = (true, false)
         case .demo:
             let realtime = configuration.realtime ?? true
             self.source = ReaderSource(DemoReader(repeats: realtime), realtime: realtime)

@@ -37,7 +37,7 @@ final class ReaderSource: Source, @unchecked Sendable {
                 guard waitFor(time, &start) else { return }
             case .end:
                 let notes = notes + reader.notes
-                if !notes.isEmpty { (sink as? Intake)?.note(notes.joined(separator: " ")) }
+                if !notes.isEmpty { sink.note(notes.joined(separator: " ")) }
                 return sink.send(input)
             default: break
             }

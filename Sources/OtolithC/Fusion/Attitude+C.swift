@@ -1,5 +1,5 @@
-import OtolithCore
 import OtolithHeader
+import OtolithModel
 
 /// Writes the `width` numbers that `write` makes of each attitude in `frame`.
 private func convert(

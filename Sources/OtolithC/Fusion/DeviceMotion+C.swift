@@ -1,5 +1,5 @@
-import OtolithCore
 import OtolithHeader
+import OtolithModel
 
 extension otolith_device_motion {
     init(_ motion: DeviceMotion) {

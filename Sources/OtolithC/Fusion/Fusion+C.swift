@@ -1,5 +1,5 @@
-import OtolithCore
 import OtolithHeader
+import OtolithModel
 
 /// An `otolith_fusion` holds a `Fusion`, and in its last word a mark that it has been started.
 /// The table of handles would cost more than the filter itself.

@@ -24,9 +24,9 @@ public func otolith_log_create(
 ) -> Int32 {
     reporting {
         try Handles.create(log) {
-            let (configuration, words) = try Config.read(config, source: source)
+            let (configuration, source) = try Config.read(config, source: source)
             return SharedLog(
-                try Log(Monitor.Source(arguments: words), configuration: configuration))
+                try Log(source, configuration: configuration))
         }
     }
 }

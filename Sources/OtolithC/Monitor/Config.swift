@@ -7,14 +7,23 @@ final class Config {
     private let lock = Lock()
     private var configuration = Monitor.Configuration()
     private var files: [String] = []
+    private var samples: Monitor.Source?
 
-    /// The settings and the source's words, from a configuration and a source that may be NULL.
+    /// The settings and the source, from a configuration and a source's word that may be NULL.
     static func read(_ handle: OpaquePointer?, source: UnsafePointer<CChar>?) throws(OtolithError)
-        -> (configuration: Monitor.Configuration, words: [String])
+        -> (configuration: Monitor.Configuration, source: Monitor.Source)
     {
         let config: Config = handle == nil ? Config() : try Handles.object(handle, "config")
         let first = source.map { [String(cString: $0)] } ?? []
-        return config.lock.withLock { (config.configuration, first + config.files) }
+        let (configuration, words, samples) = config.lock.withLock {
+            (config.configuration, first + config.files, config.samples)
+        }
+        guard samples == nil || words.isEmpty else {
+            throw OtolithError(
+                .invalid, "The configuration has samples, and a source is named too. Give only one."
+            )
+        }
+        return (configuration, samples ?? Monitor.Source(arguments: words))
     }
 
     fileprivate static func change(_ handle: OpaquePointer?, _ body: (Config) throws -> Void)
@@ -31,6 +40,8 @@ final class Config {
     }
 
     fileprivate func add(file: String) { files.append(file) }
+
+    fileprivate func set(samples: Monitor.Source) { self.samples = samples }
 }
 
 @_cdecl("otolith_config_create") @implementation
@@ -79,4 +90,18 @@ public func otolith_config_add_file(_ config: OpaquePointer?, _ path: UnsafePoin
     -> Int32
 {
     Config.change(config) { $0.add(file: try requiredText(path, "path")) }
+}
+
+@_cdecl("otolith_config_set_samples") @implementation
+public func otolith_config_set_samples(
+    _ config: OpaquePointer?, _ count: Int, _ times: UnsafePointer<Int64>?,
+    _ accel: UnsafePointer<Double>?, _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?,
+    _ speed: UnsafePointer<Double>?
+) -> Int32 {
+    Config.change(config) {
+        let arrays = try SampleArrays(
+            count: checked(rows: count, in: 1...Int.max / 128), times: required(times, "times"),
+            accel: required(accel, "accel"), gyro: gyro, mag: mag, speed: speed)
+        $0.set(samples: Monitor.Source(copying: arrays))
+    }
 }

@@ -26,8 +26,8 @@ public func otolith_monitor_create(
 ) -> Int32 {
     reporting {
         try Handles.create(monitor) {
-            let (configuration, words) = try Config.read(config, source: source)
-            return try Monitor(Monitor.Source(arguments: words), configuration: configuration)
+            let (configuration, source) = try Config.read(config, source: source)
+            return try Monitor(source, configuration: configuration)
         }
     }
 }

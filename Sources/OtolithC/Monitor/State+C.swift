@@ -2,28 +2,6 @@ import Glibc
 import Otolith
 import OtolithHeader
 
-/// A state whose C constants count up from `first`, in the order of its raw values.
-protocol Constant: RawRepresentable<Int32>, CustomStringConvertible {
-    static var first: Int { get }
-}
-
-extension Constant {
-    var constant: Int32 { Int32(Self.first) + rawValue }
-
-    fileprivate static var names: [(Int32, String)] {
-        (0..<0x100).compactMap(Self.init(rawValue:)).map { ($0.constant, $0.description) }
-    }
-}
-
-extension Monitor.Status: Constant { static var first: Int { OTOLITH_STATUS_STOPPED } }
-extension Tilt.Frontal: Constant { static var first: Int { OTOLITH_FRONTAL_UNKNOWN } }
-extension Tilt.Lateral: Constant { static var first: Int { OTOLITH_LATERAL_UNKNOWN } }
-extension Tilt.Position: Constant { static var first: Int { OTOLITH_POSITION_UNKNOWN } }
-extension Level.State: Constant { static var first: Int { OTOLITH_LEVEL_UNKNOWN } }
-extension Orientation: Constant { static var first: Int { OTOLITH_ORIENTATION_UNKNOWN } }
-extension Hinge.Posture: Constant { static var first: Int { OTOLITH_POSTURE_UNKNOWN } }
-extension Motion.State: Constant { static var first: Int { OTOLITH_MOTION_UNKNOWN } }
-
 extension otolith_state {
     init(_ state: Monitor.State) {
         let reference = state.level.reference ?? Vector3(.nan, .nan, .nan)
@@ -35,7 +13,20 @@ extension otolith_state {
             orientation: state.orientation.constant, posture: state.hinge.posture.constant,
             motion: state.motion.state.constant, level_angle: state.level.angle ?? .nan,
             level_reference: (reference.x, reference.y, reference.z),
-            hinge_angle: state.hinge.angle ?? .nan, impact_peak: state.motion.peak ?? .nan)
+            hinge_angle: state.hinge.angle ?? .nan, impact_peak: state.motion.peak ?? .nan,
+            fields: otolith_state().fields)
+        withUnsafeMutableBytes(of: &fields) {
+            let cells = $0.assumingMemoryBound(to: Double.self)
+            var count = 0
+            for descriptor in Descriptor.all {
+                state.reports.list(descriptor.detector) { field in
+                    field.forEachNumber {
+                        cells[count] = $0
+                        count += 1
+                    }
+                }
+            }
+        }
     }
 }
 
@@ -58,12 +49,7 @@ extension Monitor.Event {
 private enum StaticText {
     nonisolated(unsafe) static let version = strdup(otolithVersion)
     nonisolated(unsafe) static let invalid = strdup("invalid")
-    nonisolated(unsafe) static let names = Dictionary(
-        uniqueKeysWithValues: [
-            Monitor.Status.names, Tilt.Frontal.names, Tilt.Lateral.names, Tilt.Position.names,
-            Level.State.names, Orientation.names, Hinge.Posture.names, Motion.State.names,
-        ].joined()
-    ).compactMapValues { strdup($0) }
+    nonisolated(unsafe) static let names = Descriptor.words.compactMapValues { strdup($0) }
 }
 
 @_cdecl("otolith_name") @implementation

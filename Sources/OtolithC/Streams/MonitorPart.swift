@@ -1,12 +1,42 @@
 import Otolith
 
 /// A part of a monitor's state, as numbers.
-enum MonitorPart: String, CaseIterable {
-    case gravity, attitude, status, tilt, level, orientation, hinge, motion
+struct MonitorPart {
+    private static var all: [MonitorPart] {
+        [
+            MonitorPart(name: "gravity", kind: .deviceMotion) { state, take in
+                ReportField.vector(state.deviceMotion.gravity).forEachNumber(take)
+            },
+            MonitorPart(name: "attitude", kind: .deviceMotion) { state, take in
+                let q = state.deviceMotion.attitude
+                take(q.w)
+                ReportField.vector(Vector3(q.x, q.y, q.z)).forEachNumber(take)
+            },
+            MonitorPart(name: "status", kind: .status) { state, take in
+                take(Double(state.status.constant))
+            },
+        ] + Descriptor.all.map(MonitorPart.init)
+    }
+
+    let name: String
+    let kind: Monitor.Event.Kind
+    let numbers: (Monitor.State, (Double) -> Void) -> Void
+}
+
+extension MonitorPart {
+    /// A detector's fields, less its vectors.
+    private init(_ descriptor: Descriptor) {
+        self.init(name: descriptor.name, kind: descriptor.kind) { state, take in
+            state.reports.list(descriptor.detector) { field in
+                if case .vector = field { return }
+                field.forEachNumber(take)
+            }
+        }
+    }
 
     init(named name: String) throws(OtolithError) {
-        guard let part = Self(rawValue: name) else {
-            let names = Self.allCases.map(\.rawValue).joined(separator: ", ")
+        guard let part = Self.all.first(where: { $0.name == name }) else {
+            let names = Self.all.map(\.name).joined(separator: ", ")
             throw OtolithError(
                 .invalid, "A monitor has no stream \"\(name)\". Use one of \(names).")
         }
@@ -52,41 +82,9 @@ enum MonitorPart: String, CaseIterable {
         }
     }
 
-    private var kind: Monitor.Event.Kind {
-        switch self {
-        case .gravity, .attitude: .deviceMotion
-        case .status: .status
-        case .tilt: .tilt
-        case .level: .level
-        case .orientation: .orientation
-        case .hinge: .hinge
-        case .motion: .motion
-        }
-    }
-
     private func value(of event: Monitor.Event) -> Value {
-        let (time, state) = (event.time, event.state)
-        switch self {
-        case .gravity:
-            let gravity = state.deviceMotion.gravity
-            return Value(time: time, gravity.x, gravity.y, gravity.z)
-        case .attitude:
-            let attitude = state.deviceMotion.attitude
-            return Value(time: time, attitude.w, attitude.x, attitude.y, attitude.z)
-        case .status: return Value(time: time, state.status.number)
-        case .tilt:
-            let tilt = state.tilt
-            return Value(
-                time: time, tilt.frontal.number, tilt.lateral.number, tilt.position.number,
-                tilt.inverted ? 1 : 0)
-        case .level: return Value(time: time, state.level.state.number, state.level.angle ?? .nan)
-        case .orientation: return Value(time: time, state.orientation.number)
-        case .hinge: return Value(time: time, state.hinge.posture.number, state.hinge.angle ?? .nan)
-        case .motion: return Value(time: time, state.motion.state.number, state.motion.peak ?? .nan)
-        }
+        var value = Value(time: event.time, count: 0, numbers: (0, 0, 0, 0))
+        numbers(event.state) { value.append($0) }
+        return value
     }
-}
-
-extension Constant {
-    fileprivate var number: Double { Double(constant) }
 }

@@ -7,9 +7,11 @@ typealias Value = otolith_value
 extension Value {
     private static var capacity: Int { 4 }
 
-    init(time: Int64, _ a: Double, _ b: Double? = nil, _ c: Double? = nil, _ d: Double? = nil) {
-        let count = d != nil ? 4 : c != nil ? 3 : b != nil ? 2 : 1
-        self.init(time: time, count: count, numbers: (a, b ?? 0, c ?? 0, d ?? 0))
+    /// Does nothing once it is full.
+    mutating func append(_ number: Double) {
+        guard count < Self.capacity else { return }
+        self[count] = number
+        count += 1
     }
 
     init(time: Int64, reading source: UnsafePointer<Double>?, count: Int) throws(OtolithError) {

@@ -5,9 +5,16 @@ import OtolithShims
 /// The objects that C holds. A handle is a number that is never used twice, so a stale or wrong
 /// one gives an error, and a destroy on one thread cannot pull an object from under another.
 enum Handles {
-    nonisolated(unsafe) private static var objects: [UInt: AnyObject] = [:]
-    /// Far from the small numbers that a confused caller might pass.
-    nonisolated(unsafe) private static var last: UInt = 0x0707_0000
+    private struct Slot {
+        var handle: UInt
+        var object: AnyObject?
+    }
+
+    /// The low half of a handle is its slot, and the high half counts that slot's uses.
+    private static let use: UInt = 1 << (UInt.bitWidth / 2)
+
+    @exclusivity(unchecked) nonisolated(unsafe) private static var slots: [Slot] = []
+    nonisolated(unsafe) private static var vacant: [Int] = []
 
     /// Makes an object, and writes its handle to `result`; on failure writes NULL.
     static func create(
@@ -19,18 +26,23 @@ enum Handles {
         result.pointee = nil
         let object = try make()
         result.pointee = locked {
-            last &+= 1
-            objects[last] = object
-            return OpaquePointer(bitPattern: last)
+            let index = vacant.popLast() ?? slots.count
+            // The count starts far from the numbers that a confused caller might pass.
+            if index == slots.count { slots.append(Slot(handle: 0x0707 * use + UInt(index))) }
+            slots[index] = Slot(handle: slots[index].handle + use, object: object)
+            return OpaquePointer(bitPattern: slots[index].handle)
         }
     }
 
     /// The object behind the argument called `name`.
+    @inline(__always)
     static func object<Object: AnyObject>(_ handle: OpaquePointer?, _ name: StaticString)
         throws(OtolithError) -> Object
     {
-        let key = UInt(bitPattern: try required(handle, name))
-        guard let object = locked({ objects[key] }), type(of: object) == Object.self else {
+        let handle = try required(handle, name)
+        guard
+            let object = locked({ index(of: handle, to: Object.self).flatMap { slots[$0].object } })
+        else {
             throw OtolithError(
                 .invalid, "The argument \(name) is not a live \(name). Was it already destroyed?")
         }
@@ -39,15 +51,24 @@ enum Handles {
 
     /// Ends the handle. Nil if it is not a live handle of this type.
     static func remove<Object: AnyObject>(_ handle: OpaquePointer?, as: Object.Type) -> Object? {
-        let key = UInt(bitPattern: handle)
         let object: AnyObject? = locked {
-            guard let object = objects[key], type(of: object) == Object.self else { return nil }
-            return objects.removeValue(forKey: key)
+            guard let index = index(of: handle, to: Object.self) else { return nil }
+            if slots[index].handle < .max - use { vacant.append(index) }
+            return slots[index].object.take()
         }
         return object.map { unsafeDowncast($0, to: Object.self) }
     }
 
-    private static func locked<Value>(_ body: () -> Value) -> Value {
+    @inline(__always)
+    private static func index(of handle: OpaquePointer?, to wanted: AnyClass) -> Int? {
+        let index = Int(UInt(bitPattern: handle) % use)
+        guard index < slots.count, slots[index].handle == UInt(bitPattern: handle),
+            let object = slots[index].object, type(of: object) == wanted
+        else { return nil }
+        return index
+    }
+
+    @inline(__always) private static func locked<Value>(_ body: () -> Value) -> Value {
         otolith_shim_global_lock()
         defer { otolith_shim_global_unlock() }
         return body()

@@ -8,7 +8,8 @@ extension Command {
     ) { arguments in
         let sensors = try SensorInfo.list(uri: arguments.sensorURI)
         if arguments.has("json") {
-            Console.print("[" + sensors.map(\.json).joined(separator: ",\n") + "]")
+            Console.print(
+                "[" + sensors.map { JSONWriter.text(of: $0.write) }.joined(separator: ",\n") + "]")
         } else if sensors.isEmpty {
             Console.print("No sensor was found. To try Otolith without one: otolith watch demo")
         } else {
@@ -41,17 +42,24 @@ extension SensorInfo {
         return ([title + (isDefault ? ", the default" : "")] + lines).joined(separator: "\n")
     }
 
-    fileprivate var json: String {
-        object([
-            ("accel", accel.json), ("gyro", gyro?.json), ("mag", mag?.json),
-            ("label", label?.json), ("location", location?.json),
-            ("matrix", matrix.map { "[[\($0.x.listed)],[\($0.y.listed)],[\($0.z.listed)]]" }),
-            ("matrix_origin", matrixOrigin?.rawValue.json),
-            ("sign", sign?.rawValue.json), ("sign_origin", signOrigin?.rawValue.json),
-            ("calibration", calibration?.json),
-            ("calibration_destination", calibrationDestination.json),
-            ("warnings", array(warnings.map(\.json))),
-        ])
+    fileprivate func write(to json: inout JSONWriter) {
+        json.object { json in
+            for (key, part) in [("accel", accel), ("gyro", gyro), ("mag", mag)] {
+                json.key(key)
+                if let part { part.write(to: &json) } else { json.null() }
+            }
+            json.add("label", label)
+            json.add("location", location)
+            json.key("matrix")
+            json.array(matrix.map { [$0.x, $0.y, $0.z] }) { $0.numbers([$1.x, $1.y, $1.z]) }
+            json.add("matrix_origin", matrixOrigin?.rawValue)
+            json.add("sign", sign?.rawValue)
+            json.add("sign_origin", signOrigin?.rawValue)
+            json.add("calibration", calibration)
+            json.add("calibration_destination", calibrationDestination)
+            json.key("warnings")
+            json.array(warnings) { $0.string($1) }
+        }
     }
 }
 
@@ -64,16 +72,13 @@ extension SensorInfo.Part {
         ].compactMap { $0 }.joined(separator: ", ")
     }
 
-    fileprivate var json: String {
-        object([
-            ("id", id.json), ("name", name.json), ("rate", rate?.plain),
-            ("rates", array(rates.map(\.plain))), ("range", range?.plain),
-        ])
+    fileprivate func write(to json: inout JSONWriter) {
+        json.object { json in
+            json.add("id", id)
+            json.add("name", name)
+            json.add("rate", rate)
+            json.add("rates", rates)
+            json.add("range", range)
+        }
     }
 }
-
-private func object(_ fields: [(String, String?)]) -> String {
-    "{" + fields.map { "\($0.json):\($1 ?? "null")" }.joined(separator: ",") + "}"
-}
-
-private func array(_ items: [String]) -> String { "[" + items.joined(separator: ",") + "]" }

@@ -10,8 +10,6 @@ final class MotionTable {
     private let hasEuler: Bool
     private let frame: Frame
     private let names: [String]
-    /// What precedes each value of a row.
-    private let leads: [String]
 
     init(_ arguments: Arguments) throws(OtolithError) {
         let word = arguments["frame"] ?? "enu"
@@ -26,20 +24,20 @@ final class MotionTable {
         names =
             ["t", "qw", "qx", "qy", "qz"] + vectors + ["heading", "tilt_error", "flags"]
             + (hasEuler ? ["roll", "pitch", "yaw"] : [])
-        leads = names.map { $0 == "t" ? "{\"t\":" : ",\"\($0)\":" }
     }
 
     // A class checks every access to its properties, which would cost as much as the digits.
-    @exclusivity(unchecked) private var text = TextBuffer()
+    @exclusivity(unchecked) private var output = JSONWriter()
     @exclusivity(unchecked) private var column = 0
     private var needsHeader = true
 
     func add(_ motion: DeviceMotion) {
-        if needsHeader, !isJSON { text.append(names.joined(separator: ",") + "\n") }
+        if needsHeader, !isJSON { output.text.append(names.joined(separator: ",") + "\n") }
         (needsHeader, column, origin) = (false, 0, origin ?? motion.time)
         let attitude = motion.attitude.converted(to: frame)
+        if isJSON { output.open("{") }
         startCell()
-        text.append(motion.time &- (origin ?? 0), decimals: 9)
+        output.text.append(motion.time &- (origin ?? 0), decimals: 9)
         add(attitude.w)
         add(Vector3(attitude.x, attitude.y, attitude.z))
         add(motion.gravity)
@@ -52,13 +50,14 @@ final class MotionTable {
             let angles = attitude.eulerAngles
             add(Vector3(angles.roll, angles.pitch, angles.yaw), decimals: 4)
         }
-        text.append(isJSON ? "}\n" : "\n")
-        if text.count >= 1 << 16 { flush() }
+        if isJSON { output.close("}") }
+        output.endLine()
+        if output.text.count >= 1 << 16 { flush() }
     }
 
     func flush() {
-        Console.write(UnsafeRawBufferPointer(text.bytes))
-        text.removeAll()
+        Console.write(UnsafeRawBufferPointer(output.text.bytes))
+        output.text.removeAll()
     }
 
     private func add(_ vector: Vector3, decimals: Int = 8) {
@@ -69,14 +68,15 @@ final class MotionTable {
 
     private func add(_ value: Double, decimals: Int = 8) {
         startCell()
-        text.append(value, decimals: decimals)
+        output.text.append(value, decimals: decimals)
     }
 
     private func startCell() {
         if isJSON {
-            text.append(leads[column])
+            output.key(names[column])
+            output.beginValue()
         } else if column > 0 {
-            text.append(UInt8(ascii: ","))
+            output.text.append(UInt8(ascii: ","))
         }
         column += 1
     }

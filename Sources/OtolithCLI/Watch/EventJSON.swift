@@ -3,51 +3,39 @@ import Otolith
 extension Monitor.Event {
     /// The event as one line of JSON. The keys are a promise; docs/cli.md lists them.
     var json: String {
-        var fields = [("t", seconds(elapsed).fixed(4)), ("event", word(kind))] + details
-        if lost > 0 { fields.append(("lost", String(lost))) }
-        if kind != .deviceMotion { fields.append(("text", text.json)) }
-        return "{" + fields.map { "\"\($0)\":\($1)" }.joined(separator: ",") + "}"
-    }
-
-    private var details: [(String, String)] {
-        switch kind {
-        case .status: return [("status", word(state.status))]
-        case .tilt:
-            return [
-                ("frontal", word(state.tilt.frontal)), ("lateral", word(state.tilt.lateral)),
-                ("position", word(state.tilt.position)), ("inverted", String(state.tilt.inverted)),
-            ]
-        case .level:
-            return [
-                ("level", word(state.level.state)), ("angle", number(state.level.angle)),
-                ("reference", state.level.reference.map(list) ?? "null"),
-            ]
-        case .orientation: return [("orientation", word(state.orientation))]
-        case .hinge:
-            return [("posture", word(state.hinge.posture)), ("angle", number(state.hinge.angle))]
-        case .motion:
-            return [("motion", word(state.motion.state)), ("peak", number(state.motion.peak))]
-        case .deviceMotion:
-            let motion = state.deviceMotion
-            let q = motion.attitude
-            return [
-                ("gravity", list(motion.gravity)),
-                ("user_acceleration", list(motion.userAcceleration)),
-                ("attitude", list([q.w, q.x, q.y, q.z])),
-                ("rotation_rate", list(motion.rotationRate)),
-                ("heading", number(motion.heading)), ("tilt_error", number(motion.tiltError)),
-            ]
-        default: return []
+        JSONWriter.text { json in
+            json.object { json in
+                json.add("t", seconds(elapsed), decimals: 4)
+                json.add("event", kind.description)
+                if kind == .status { json.add("status", state.status.description) }
+                if kind == .deviceMotion { json.add(state.deviceMotion) }
+                for (field, value) in Descriptor.of(kind)?.values(in: state) ?? [] {
+                    json.add(field.name, value)
+                }
+                if lost > 0 { json.add("lost", Double(lost), decimals: 0) }
+                if kind != .deviceMotion { json.add("text", text) }
+            }
         }
     }
 }
 
-private func word(_ value: some CustomStringConvertible) -> String { value.description.json }
+extension JSONWriter {
+    fileprivate mutating func add(_ name: String, _ value: ReportField) {
+        switch value {
+        case .state(let constant): add(name, Descriptor.words[constant])
+        case .flag(let flag): add(name, flag)
+        case .number(let number): add(name, number, decimals: 2)
+        case .vector(let vector): add(name, vector.map { [$0.x, $0.y, $0.z] }, decimals: 6)
+        }
+    }
 
-private func number(_ value: Double?) -> String { value?.fixed(2) ?? "null" }
-
-private func list(_ vector: Vector3) -> String { list([vector.x, vector.y, vector.z]) }
-
-private func list(_ values: [Double]) -> String {
-    "[" + values.map { $0.fixed(6) }.joined(separator: ",") + "]"
+    fileprivate mutating func add(_ motion: DeviceMotion) {
+        let q = motion.attitude
+        add("gravity", .vector(motion.gravity))
+        add("user_acceleration", .vector(motion.userAcceleration))
+        add("attitude", [q.w, q.x, q.y, q.z], decimals: 6)
+        add("rotation_rate", .vector(motion.rotationRate))
+        add("heading", .number(motion.heading))
+        add("tilt_error", .number(motion.tiltError))
+    }
 }

@@ -47,13 +47,13 @@ extension Monitor.Event {
 extension Monitor.State {
     /// The sentence for one kind, with its measurement if it has one.
     func summary(of kind: Monitor.Event.Kind) -> String {
-        let measure =
-            switch kind {
-            case .level: level.angle.map { $0.fixed(1) + "°" }
-            case .hinge: hinge.angle.map { $0.fixed(0) + "°" }
-            case .motion: motion.peak.map { $0.fixed(1) + " g" }
-            default: String?.none
-            }
-        return text(of: kind) + (measure.map { " (\($0))" } ?? "")
+        var summary = text(of: kind)
+        for (field, value) in Descriptor.of(kind)?.values(in: self) ?? [] {
+            guard case .number(let decimals, let unit) = field.form,
+                case .number(let number?) = value
+            else { continue }
+            summary += " (\(number.fixed(decimals))\(unit))"
+        }
+        return summary
     }
 }

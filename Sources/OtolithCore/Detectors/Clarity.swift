@@ -3,22 +3,22 @@
 /// It cannot if that error reaches the nearest boundary, and is large beside the states themselves.
 /// A smaller one is left to the hysteresis. So is any at rest, where only the accelerometer's
 /// offsets remain, which no waiting mends.
-package struct Clarity {
+struct Clarity {
     /// Seconds that a doubt must last. Without a gyroscope every change of pose raises one.
     private static let patience = (withGyro: 0.25, without: 2.0)
     /// The share of its limit within which the error must come back.
     private static let recovery = 0.9
 
-    package private(set) var isClear = false
+    private var lastClear = Instant.start
     /// Degrees from the middle of the narrowest state to its edge.
     private let narrowest: Double
-    private var lastClear = 0.0
+    private(set) var isClear = false
 
-    package init(narrowest: Double) { self.narrowest = narrowest }
+    init(narrowest: Double) { self.narrowest = narrowest }
 
     /// `margin` is the degrees from the present pose to the nearest boundary. Returns `isClear`.
     @discardableResult
-    package mutating func update(_ observation: Observation, margin: @autoclosure () -> Double)
+    mutating func update(_ observation: Observation, margin: @autoclosure () -> Double)
         -> Bool
     {
         let flags = observation.motion.flags

@@ -1,85 +1,65 @@
-import Glibc
-
 /// What the detectors are told for each reading of the accelerometer.
-package struct Observation: Sendable {
-    /// Seconds since the first sample.
-    package var time: Double
+struct Observation {
+    /// Nanoseconds since the first sample.
+    let elapsed: Int64
     /// The reading in g, with gravity's sign: at rest it equals `motion.gravity`.
-    package var accel: Vector3
+    let accel: Vector3
     /// The latest reading of the gyroscope in rad/s, bias included; nil without one.
-    package var gyro: Vector3?
+    let gyro: Vector3?
     /// The latest reading of the accelerometer in a laptop's base, like `accel`; nil without one.
-    package var base: Vector3?
-    package var motion: DeviceMotion
+    let base: Vector3?
+    let motion: DeviceMotion
     /// Seconds for which a sensor that is not known to be coarse has repeated one value.
-    package var repeating: Double
+    let repeating: Double
 
-    package init(
-        time: Double, accel: Vector3, gyro: Vector3?, base: Vector3?, motion: DeviceMotion,
-        repeating: Double
-    ) {
-        self.time = time
-        self.accel = accel
-        self.gyro = gyro
-        self.base = base
-        self.motion = motion
-        self.repeating = repeating
-    }
+    var time: Instant { Instant(elapsed: elapsed) }
 }
 
-/// A state machine over observations. After a stall the pipeline makes a new one.
-package protocol Detector {
-    associatedtype Report
+/// A state machine over observations. It starts as unknown.
+protocol Detector {
+    associatedtype Report: DetectorReport
 
     var report: Report { get }
     /// Returns whether `report` has changed enough for an event.
     mutating func update(_ observation: Observation) -> Bool
+    /// Forgets what it has observed.
+    mutating func restart()
 }
 
-/// Lets a value through once it has lasted.
-struct Hold<Value: Equatable> {
-    private(set) var settled: Value
-    private(set) var candidate: Value
-    private var since = 0.0
-
-    init(_ value: Value) {
-        settled = value
-        candidate = value
-    }
-
-    /// Returns whether `settled` changed.
-    @discardableResult mutating func update(_ value: Value, at time: Double, for duration: Double)
-        -> Bool
-    {
-        if value != candidate { (candidate, since) = (value, time) }
-        guard candidate != settled, time - since >= duration else { return false }
-        settled = candidate
-        return true
-    }
+/// What a detector says.
+package protocol DetectorReport: Hashable, Sendable {
+    /// Hands over the fields, in the order in which the descriptor and otolith_core.h name them.
+    func list(_ add: (ReportField) -> Void)
 }
 
-/// A first-order low-pass filter on uneven steps. It starts as a plain mean, so that the first
-/// reading counts for no more than the others.
-struct LowPass {
-    /// The time constant, in seconds.
-    let span: Double
-    private(set) var value = Vector3.zero
-    private var count = 0.0
-    private var last = 0.0
+package enum ReportField {
+    /// One of the C headers' constants.
+    case state(Int32)
+    case flag(Bool)
+    case number(Double?)
+    case vector(Vector3?)
+}
 
-    init(span: Double) { self.span = span }
-
-    @discardableResult
-    mutating func update(_ input: Vector3, at time: Double) -> Vector3 {
-        count += 1
-        let step = time - last
-        value += (input - value) * max(step / (span + step), 1 / count)
-        last = time
-        return value
+extension ReportField {
+    /// NaN stands for what is not known.
+    package func forEachNumber(_ take: (Double) -> Void) {
+        switch self {
+        case .state(let constant): take(Double(constant))
+        case .flag(let flag): take(flag ? 1 : 0)
+        case .number(let number): take(number ?? .nan)
+        case .vector(let vector):
+            take(vector?.x ?? .nan)
+            take(vector?.y ?? .nan)
+            take(vector?.z ?? .nan)
+        }
     }
 }
 
-/// In degrees, from 0 to 180.
-func angleBetween(_ a: Vector3, _ b: Vector3) -> Double {
-    degrees(atan2(a.cross(b).length, a.dot(b)))
+/// A state whose C constants count up from `first`, in the order of its raw values.
+package protocol StateConstant: RawRepresentable<Int32> {
+    static var first: Int32 { get }
+}
+
+extension StateConstant {
+    package var constant: Int32 { Self.first &+ rawValue }
 }

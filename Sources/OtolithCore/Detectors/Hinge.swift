@@ -1,13 +1,9 @@
-import Glibc
-
 /// How far the lid of a convertible is open.
-public struct Hinge: Hashable, Sendable, CustomStringConvertible {
-    public enum Posture: Int32, Sendable, CustomStringConvertible {
+public struct Hinge: DetectorReport, Hashable, Sendable {
+    public enum Posture: Int32, StateConstant, Sendable {
         case unknown, closed, laptop, tent, tablet
 
-        public var description: String {
-            ["unknown", "closed", "laptop", "tent", "tablet"][Int(rawValue)]
-        }
+        package static var first: Int32 { 0x700 }
     }
 
     public package(set) var posture = Posture.unknown
@@ -16,18 +12,12 @@ public struct Hinge: Hashable, Sendable, CustomStringConvertible {
 
     public static let unknown = Hinge()
 
-    /// A sentence for display.
-    public var description: String {
-        switch posture {
-        case .unknown: "The posture is unknown"
-        case .closed: "The lid is closed"
-        case .laptop: "The device is a laptop"
-        case .tent: "The device stands as a tent"
-        case .tablet: "The device is a tablet"
-        }
+    package func list(_ add: (ReportField) -> Void) {
+        add(.state(posture.constant))
+        add(.number(angle))
     }
 
-    public struct Settings: Sendable {
+    public struct Settings: NumericSettings, Sendable {
         /// Degrees below which the lid is closed. It opens again at twice that.
         public var closed = 10.0
         /// Degrees at which a laptop becomes a tablet or a tent.
@@ -41,22 +31,13 @@ public struct Hinge: Hashable, Sendable, CustomStringConvertible {
 
         public init() {}
 
-        package static var all: [Setting<Settings>] {
-            [
-                .number(
-                    "hinge.closed", "degrees below which the lid is shut", \.closed, in: 1...20),
-                .number("hinge.tablet", "degrees that enter tablet", \.tablet, in: 45...315),
-                .number("hinge.laptop", "degrees that leave tablet", \.laptop, in: 45...315),
-                .number(
-                    "hinge.vertical", "degrees from vertical where the angle is unknown",
-                    \.vertical,
-                    in: 5...80),
-                .seconds("hinge.hold", "that a posture must last", \.hold),
-            ]
-        }
-
-        package func check() throws(OtolithError) {
-            try require("hinge.laptop", laptop, below: "hinge.tablet", tablet)
+        package mutating func list(in row: inout SettingRow) {
+            row.add(&closed, in: 1...20)
+            let tablet = row.add(&tablet, in: 45...315)
+            let laptop = row.add(&laptop, in: 45...315)
+            row.add(&vertical, in: 5...80)
+            row.add(seconds: &hold)
+            row.require(laptop, below: tablet)
         }
     }
 }
@@ -66,7 +47,7 @@ public struct Hinge: Hashable, Sendable, CustomStringConvertible {
 ///
 /// Both accelerometers have the same axes when the lid is open flat, with x along the hinge. They
 /// share any acceleration, so comparing their readings needs no fusion.
-package struct HingeDetector: Detector {
+struct HingeDetector: Detector {
     /// Seconds of smoothing, against noise and the two sensors' different clocks.
     private static let smoothing = 0.1
     /// g. Readings along the hinge, which must agree, may differ by this much.
@@ -78,19 +59,23 @@ package struct HingeDetector: Detector {
     /// Degrees more from the vertical before an unknown angle is trusted again.
     private static let verticalHysteresis = 5.0
 
-    package private(set) var report = Hinge.unknown
+    private(set) var report = Hinge.unknown
     private let settings: Hinge.Settings
-    private var lid = LowPass(span: smoothing)
-    private var base = LowPass(span: smoothing)
+    private var lid = LowPass()
+    private var base = LowPass()
     private var hold = Hold(Hinge.Posture.unknown)
     /// Whether the lid was last seen folded back; nil before it has been seen.
     private var isFolded: Bool?
 
-    package init(_ settings: Hinge.Settings) { self.settings = settings }
+    init(_ settings: Hinge.Settings) { self.settings = settings }
 
-    package mutating func update(_ observation: Observation) -> Bool {
-        lid.update(observation.accel, at: observation.time)
-        if let reading = observation.base { base.update(reading, at: observation.time) }
+    mutating func restart() { self = Self(settings) }
+
+    @inline(never) mutating func update(_ observation: Observation) -> Bool {
+        lid.update(observation.accel, at: observation.time, span: Self.smoothing)
+        if let reading = observation.base {
+            base.update(reading, at: observation.time, span: Self.smoothing)
+        }
         let angle = observation.base == nil ? nil : measure()
         let posture = angle.map { classify($0) } ?? .unknown
         let changed = hold.update(posture, at: observation.time, for: settings.hold)
@@ -103,11 +88,12 @@ package struct HingeDetector: Detector {
         let (lid, base) = (lid.value, base.value)
         let margin = hold.candidate == .unknown ? Self.verticalHysteresis : 0
         guard
-            min(hypot(lid.y, lid.z), hypot(base.y, base.z))
-                > sin(radians(settings.vertical + margin)),
+            min(lid.y.squared + lid.z.squared, base.y.squared + base.z.squared)
+                > radians(settings.vertical + margin).sine.squared,
             abs(lid.x - base.x) < Self.mismatch
         else { return nil }
-        let bend = atan2(lid.y * base.z - lid.z * base.y, lid.y * base.y + lid.z * base.z)
+        let bend = Scalar.angle(
+            x: lid.y * base.y + lid.z * base.z, y: lid.y * base.z - lid.z * base.y)
         let angle = 180 - degrees(bend)
         guard angle < Self.seam || angle > 360 - Self.seam else { return angle }
         guard let isFolded else { return nil }

@@ -1,11 +1,9 @@
 /// How far a machine leans from its reference pose.
-public struct Level: Hashable, Sendable, CustomStringConvertible {
-    public enum State: Int32, Sendable, CustomStringConvertible {
+public struct Level: DetectorReport, Hashable, Sendable {
+    public enum State: Int32, StateConstant, Sendable {
         case unknown, level, outOfLevel, tipped
 
-        public var description: String {
-            ["unknown", "level", "out-of-level", "tipped"][Int(rawValue)]
-        }
+        package static var first: Int32 { 0x500 }
     }
 
     public package(set) var state = State.unknown
@@ -19,19 +17,13 @@ public struct Level: Hashable, Sendable, CustomStringConvertible {
 
     public static let unknown = Level(reference: nil)
 
-    /// A sentence for display.
-    public var description: String {
-        switch state {
-        case .unknown:
-            reference == nil
-                ? "The level is unknown, with no reference pose yet" : "The level is unknown"
-        case .level: "The device is level"
-        case .outOfLevel: "The device is out of level"
-        case .tipped: "The device has tipped over"
-        }
+    package func list(_ add: (ReportField) -> Void) {
+        add(.state(state.constant))
+        add(.number(angle))
+        add(.vector(reference))
     }
 
-    public struct Settings: Sendable {
+    public struct Settings: NumericSettings, Sendable {
         /// Gravity in the level pose, in g. Nil takes the first steady pose.
         public var reference: Vector3?
         /// Degrees beyond which the device is out of level.
@@ -47,23 +39,14 @@ public struct Level: Hashable, Sendable, CustomStringConvertible {
 
         public init() {}
 
-        package static var all: [Setting<Settings>] {
-            [
-                .gravity(
-                    "level.reference", "gravity in the level pose, as x,y,z in g", \.reference),
-                .number("level.limit", "degrees for out-of-level", \.limit, in: 0.01...180),
-                .number("level.tipped", "degrees for tipped", \.tipped, in: 0.01...180),
-                .number(
-                    "level.hysteresis", "degrees inside a limit at which its state ends",
-                    \.hysteresis, in: 0...90),
-                .seconds("level.hold", "that a level state must last", \.hold),
-                .seconds("level.frozen", "of identical readings before unknown", \.frozen),
-            ]
-        }
-
-        package func check() throws(OtolithError) {
-            try require("level.hysteresis", hysteresis, below: "level.limit", limit)
-            try require("level.limit", limit, below: "level.tipped", tipped)
+        package mutating func list(in row: inout SettingRow) {
+            let limit = row.add(&limit, in: 0.01...180)
+            let tipped = row.add(&tipped, in: 0.01...180)
+            let hysteresis = row.add(&hysteresis, in: 0...90)
+            row.add(seconds: &hold)
+            row.add(seconds: &frozen)
+            row.require(hysteresis, below: limit)
+            row.require(limit, below: tipped)
         }
     }
 }

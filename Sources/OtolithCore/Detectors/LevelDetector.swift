@@ -3,30 +3,75 @@
 ///
 /// It is unknown until there is a reference, while the tilt is too uncertain, in place of level
 /// while the sensor might be frozen, and in place of an alarm that the gyroscope contradicts.
-package struct LevelDetector: Detector {
-    package private(set) var report = Level.unknown
-    private let settings: Level.Settings
+struct LevelDetector: Detector {
+    /// Seconds, beyond its hold, in which it must reach a verdict. A steady pose takes about one,
+    /// and an alarm's second opinion two.
+    private static let patience = 5.0
+
     private var hold = Hold(Level.State.unknown)
     private var witness = Witness()
     private var clarity: Clarity
+    /// When it must have a verdict, in nanoseconds; nil before the first observation.
+    private var deadline: Int64?
+    private(set) var report: Level
+    private let settings: Level.Settings
+    private var hasToldUnknown = false
 
-    package init(_ settings: Level.Settings) {
+    init(_ settings: Level.Settings) {
         self.settings = settings
         clarity = Clarity(narrowest: settings.limit)
-        report.reference = settings.reference?.normalized
+        report = Level(reference: settings.reference?.normalized)
     }
 
-    package mutating func update(_ observation: Observation) -> Bool {
+    /// The reference stays, so that a stall cannot make a tipped pose the level one.
+    mutating func restart() {
+        if report.state != .unknown { hasToldUnknown = true }
+        start(from: report.reference)
+    }
+
+    /// Takes `gravity` as the level pose.
+    mutating func mark(_ gravity: Vector3, at elapsed: Int64) {
+        guard gravity.hasDirection else { return }
+        let isRunning = deadline != nil
+        start(from: gravity)
+        if isRunning { setDeadline(from: elapsed) }
+    }
+
+    /// An alarm must not wait in silence, so an unknown level counts as a change until it has been
+    /// told. Returns whether it has to be told now.
+    mutating func tellUnknown() -> Bool {
+        guard report.state == .unknown && !hasToldUnknown else { return false }
+        hasToldUnknown = true
+        return true
+    }
+
+    @inline(never) mutating func update(_ observation: Observation) -> Bool {
+        if deadline == nil { setDeadline(from: observation.elapsed) }
+        let before = report.state
+        judge(observation)
+        if report.state != before { hasToldUnknown = report.state == .unknown }
+        return report.state != before || observation.elapsed >= deadline ?? .max && tellUnknown()
+    }
+
+    @inline(never) private mutating func start(from reference: Vector3?) {
+        (hold, witness, clarity) = (Hold(.unknown), Witness(), Clarity(narrowest: settings.limit))
+        (deadline, report) = (nil, Level(reference: reference))
+    }
+
+    private mutating func setDeadline(from elapsed: Int64) {
+        deadline =
+            elapsed &+ nanoseconds(upToADay: Self.patience) &+ nanoseconds(upToADay: settings.hold)
+    }
+
+    private mutating func judge(_ observation: Observation) {
         witness.update(observation)
         if report.reference == nil { report.reference = witness.steadyPose }
-        guard let reference = report.reference else { return false }
-        let angle = angleBetween(observation.motion.gravity, reference)
+        guard let reference = report.reference else { return }
+        let angle = observation.motion.gravity.degrees(to: reference)
         hold.update(vet(classify(angle), observation), at: observation.time, for: settings.hold)
         let margin = min(abs(angle - settings.limit), abs(angle - settings.tipped))
-        let before = report.state
         report.state = clarity.update(observation, margin: margin) ? hold.settled : .unknown
         report.angle = report.state == .unknown ? nil : angle
-        return report.state != before
     }
 
     private func classify(_ angle: Double) -> Level.State {
@@ -41,85 +86,5 @@ package struct LevelDetector: Detector {
         if state == .level { return observation.repeating > settings.frozen ? .unknown : .level }
         let isNewAlarm = hold.candidate == .level || hold.candidate == .unknown
         return isNewAlarm && observation.gyro != nil && !witness.confirms ? .unknown : state
-    }
-}
-
-/// Checks a change of pose without the fusion filter, which must in the end believe whatever the
-/// accelerometer keeps saying.
-///
-/// Vibration near the sampling rate aliases into a slow swing that looks like tilting. A real
-/// change differs in one of three ways: the gyroscope saw it, or it ends in a reading of exactly
-/// 1 g that stands still, or it is slower than any such swing.
-private struct Witness {
-    /// Seconds of each of two smoothing stages. Together they pass 0.1% of vibration at 23 Hz.
-    private static let smoothing = 0.2
-    /// Seconds over which a turn is remembered, and the gyroscope's bias averaged.
-    private static let memory = 30.0
-    /// Degrees of turn that noise and a drifting bias do not add up to.
-    private static let leastTurn = 2.0
-    /// How far from 1 g a resting reading may be.
-    private static let sizeTolerance = 0.03
-
-    private var stages = (LowPass(span: smoothing), LowPass(span: smoothing))
-    private var bias = LowPass(span: memory)
-    private var usual = LowPass(span: memory)
-    /// The gyroscope's fading integral, in radians.
-    private var turn = Vector3.zero
-    private var time: Double?
-    private var gravity = Vector3.zero
-    private var steady = Dwell(degrees: 1, seconds: 1)
-    private var resting = Dwell(degrees: 0.5, seconds: 2)
-    private var creeping = Dwell(degrees: 3, seconds: 10)
-
-    var steadyPose: Vector3? { steady.holds ? felt.normalized : nil }
-
-    var confirms: Bool {
-        let seen = degrees(turn.cross(gravity).length)
-        return seen > max(Self.leastTurn, angleBetween(gravity, usual.value) / 2)
-            || resting.holds && abs(felt.length - 1) < Self.sizeTolerance || creeping.holds
-    }
-
-    private var felt: Vector3 { stages.1.value }
-
-    mutating func update(_ observation: Observation) {
-        let now = observation.time
-        let step = now - (time ?? now)
-        (time, gravity) = (now, observation.motion.gravity)
-        stages.1.update(stages.0.update(observation.accel, at: now), at: now)
-        steady.update(felt, at: now)
-        resting.update(felt, at: now)
-        creeping.update(felt, at: now)
-        usual.update(gravity, at: now)
-        guard let gyro = observation.gyro else { return }
-        turn =
-            (turn + (gyro - bias.update(gyro, at: now)) * step)
-            * (Self.memory / (Self.memory + step))
-    }
-}
-
-/// Whether a direction has stayed within some degrees for some seconds.
-private struct Dwell {
-    let degrees: Double
-    let seconds: Double
-    private(set) var holds = false
-    /// Where it was, in two overlapping spans, so that a slow drift never starts from nothing.
-    private var older: (direction: Vector3, since: Double)?
-    private var newer: (direction: Vector3, since: Double)?
-
-    init(degrees: Double, seconds: Double) {
-        self.degrees = degrees
-        self.seconds = seconds
-    }
-
-    mutating func update(_ direction: Vector3, at time: Double) {
-        func isNear(_ anchor: (direction: Vector3, since: Double)?) -> Bool {
-            anchor.map { angleBetween($0.direction, direction) <= degrees } ?? false
-        }
-        if !isNear(older) { older = nil }
-        if !isNear(newer) { (older, newer) = (nil, (direction, time)) }
-        if let anchor = newer, time - anchor.since >= seconds {
-            (older, newer) = (anchor, (direction, time))
-        }
-        holds = older != nil
     }
 }

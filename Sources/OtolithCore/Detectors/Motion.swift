@@ -1,11 +1,9 @@
 /// What is being done to the device.
-public struct Motion: Hashable, Sendable, CustomStringConvertible {
-    public enum State: Int32, Sendable, CustomStringConvertible {
+public struct Motion: DetectorReport, Hashable, Sendable {
+    public enum State: Int32, StateConstant, Sendable {
         case unknown, still, moving, shake, freeFall, impact
 
-        public var description: String {
-            ["unknown", "still", "moving", "shake", "free-fall", "impact"][Int(rawValue)]
-        }
+        package static var first: Int32 { 0x800 }
     }
 
     public package(set) var state = State.unknown
@@ -15,19 +13,12 @@ public struct Motion: Hashable, Sendable, CustomStringConvertible {
 
     public static let unknown = Motion()
 
-    /// A sentence for display.
-    public var description: String {
-        switch state {
-        case .unknown: "The motion is unknown"
-        case .still: "The device is still"
-        case .moving: "The device is moving"
-        case .shake: "The device is being shaken"
-        case .freeFall: "The device is falling"
-        case .impact: "The device was hit"
-        }
+    package func list(_ add: (ReportField) -> Void) {
+        add(.state(state.constant))
+        add(.number(peak))
     }
 
-    public struct Settings: Sendable {
+    public struct Settings: NumericSettings, Sendable {
         /// Changes of acceleration, in g RMS, above which the device moves. It is still below half.
         public var moving = 0.04
         /// Seconds of quiet before the device is still.
@@ -43,15 +34,13 @@ public struct Motion: Hashable, Sendable, CustomStringConvertible {
 
         public init() {}
 
-        package static var all: [Setting<Settings>] {
-            [
-                .number("motion.moving", "g RMS that counts as moving", \.moving, in: 0.001...10),
-                .seconds("motion.hold", "of quiet before still", \.hold),
-                .number("motion.shake", "g for each stroke of a shake", \.shake, in: 0.1...100),
-                .number("motion.fall", "g below which it falls", \.fall, in: 0.01...0.9),
-                .seconds("motion.fall_hold", "that a fall must last", \.fallHold),
-                .number("motion.impact", "g for an impact", \.impact, in: 1.1...1000),
-            ]
+        package mutating func list(in row: inout SettingRow) {
+            row.add(&moving, in: 0.001...10)
+            row.add(seconds: &hold)
+            row.add(&shake, in: 0.1...100)
+            row.add(&fall, in: 0.01...0.9)
+            row.add(seconds: &fallHold)
+            row.add(&impact, in: 1.1...1000)
         }
     }
 }

@@ -2,26 +2,28 @@
 ///           -------- stirs ------->
 ///
 /// Where several apply, a fall comes first, then a shake, then an impact.
-package struct MotionDetector: Detector {
+struct MotionDetector: Detector {
     /// Seconds over which the reading's mean, and its spread about the mean, are taken.
     private static let span = 0.25
     /// A turn at this rate, in rad/s, stirs as much as `Settings.moving` does.
-    private static let movingRate = radians(10)
+    private static let movingRate = 10 * degree
 
-    package private(set) var report = Motion.unknown
+    private(set) var report = Motion.unknown
     private let settings: Motion.Settings
-    private var mean = LowPass(span: span)
-    private var spread = LowPass(span: span)
+    private var mean = LowPass()
+    private var spread = LowPass()
     private var activity = Hold(Motion.State.unknown)
     private var falling = Hold(false)
     private var shake = ShakeCounter()
     private var impact = ImpactMeter()
 
-    package init(_ settings: Motion.Settings) { self.settings = settings }
+    init(_ settings: Motion.Settings) { self.settings = settings }
 
-    package mutating func update(_ observation: Observation) -> Bool {
+    mutating func restart() { self = Self(settings) }
+
+    @inline(never) mutating func update(_ observation: Observation) -> Bool {
         let (time, size) = (observation.time, observation.accel.length)
-        let change = observation.accel - mean.update(observation.accel, at: time)
+        let change = observation.accel - mean.update(observation.accel, at: time, span: Self.span)
         stir(change, observation)
         let light = size < settings.fall * (falling.settled ? 1.5 : 1)
         let landed = falling.update(light, at: time, for: light ? settings.fallHold : 0) && !light
@@ -47,8 +49,8 @@ package struct MotionDetector: Detector {
     private mutating func stir(_ change: Vector3, _ observation: Observation) {
         let turn = observation.gyro == nil ? 0 : observation.motion.rotationRate.length
         let level = max(change.length / settings.moving, turn / Self.movingRate)
-        let rms = spread.update(Vector3(min(level * level, 16), 0, 0), at: observation.time).x
-            .squareRoot()
+        let square = Vector3(min(level * level, 16), 0, 0)
+        let rms = spread.update(square, at: observation.time, span: Self.span).x.squareRoot()
         let moves = rms > (activity.candidate == .moving ? 0.5 : 1)
         _ = activity.update(
             moves ? .moving : .still, at: observation.time, for: moves ? 0 : settings.hold)
@@ -65,15 +67,15 @@ private struct ShakeCounter {
 
     private(set) var isShaking = false
     private var direction = Vector3.zero
-    private var last = -Double.infinity
+    private var last = Instant.distantPast
     private var count = 0
 
-    mutating func update(_ accel: Vector3, at time: Double, threshold: Double) {
+    mutating func update(_ accel: Vector3, at time: Instant, threshold: Double) {
         if time - last > Self.release { (isShaking, direction) = (false, .zero) }
         guard accel.length > threshold else { return }
         let stroke = accel.normalized
         guard direction == .zero || stroke.dot(direction) < -0.7 else { return }
-        count = Self.rhythm.contains(time - last) ? count + 1 : 1
+        count = Self.rhythm.contains(time - last) ? min(count + 1, Self.strokes) : 1
         (direction, last) = (stroke, time)
         if count >= Self.strokes { isShaking = true }
     }
@@ -93,17 +95,18 @@ private struct ImpactMeter {
     private static let contrast = 2.0
     private static let memory = 3.0
 
-    private var usual = (size: 0.0, time: 0.0)
+    private var usual = (size: 0.0, time: Instant.start)
     private(set) var peak: Double?
     private(set) var isLanding = false
-    private var jolt: (start: Double, peak: Double)?
+    private var jolt: (start: Instant, peak: Double)?
 
-    mutating func update(_ size: Double, at time: Double, threshold: Double, landed: Bool) {
+    mutating func update(_ size: Double, at time: Instant, threshold: Double, landed: Bool) {
         if landed { (jolt, peak, isLanding) = ((time, size), nil, true) }
-        let faded = usual.size * Self.memory / (Self.memory + time - usual.time)
+        let step = time - usual.time
+        let faded = usual.size * Self.memory / (Self.memory + step)
         if jolt == nil && size > max(threshold, faded * Self.contrast) { jolt = (time, size) }
         // The rising edge of a jolt must not hide its own peak, so the usual size rises slowly.
-        let rise = (time - usual.time) / (Self.window + time - usual.time)
+        let rise = step / (Self.window + step)
         usual = (max(faded, faded + (size - faded) * rise), time)
         guard let (start, largest) = jolt else { return }
         if time - start < Self.window {

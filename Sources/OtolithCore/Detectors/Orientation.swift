@@ -1,28 +1,15 @@
-import Glibc
-
 /// Which way a screen should be drawn. The first four have iio-sensor-proxy's meanings: the name
 /// says which edge is up.
-public enum Orientation: Int32, Sendable, CustomStringConvertible {
+public enum Orientation: Int32, DetectorReport, StateConstant, Sendable {
     case unknown, normal, bottomUp, leftUp, rightUp, faceUp, faceDown
 
-    public var description: String {
-        ["unknown", "normal", "bottom-up", "left-up", "right-up", "face-up", "face-down"][
-            Int(rawValue)]
+    package static var first: Int32 { 0x600 }
+
+    package func list(_ add: (ReportField) -> Void) {
+        add(.state(constant))
     }
 
-    package var sentence: String {
-        switch self {
-        case .unknown: "The orientation is unknown"
-        case .normal: "The top edge is up"
-        case .bottomUp: "The bottom edge is up"
-        case .leftUp: "The left edge is up"
-        case .rightUp: "The right edge is up"
-        case .faceUp: "The device lies face up"
-        case .faceDown: "The device lies face down"
-        }
-    }
-
-    public struct Settings: Sendable {
+    public struct Settings: NumericSettings, Sendable {
         /// Degrees that an edge must be raised before the screen turns to it.
         public var raised = 35.0
         /// Degrees from the horizontal within which the device lies flat.
@@ -34,18 +21,12 @@ public enum Orientation: Int32, Sendable, CustomStringConvertible {
 
         public init() {}
 
-        package static var all: [Setting<Settings>] {
-            [
-                .number(
-                    "orientation.raised", "degrees that an edge must rise", \.raised, in: 1...89),
-                .number("orientation.flat", "degrees that count as flat", \.flat, in: 0...89),
-                .number("orientation.gap", "degrees between two edges' zones", \.gap, in: 0...80),
-                .seconds("orientation.hold", "that an orientation must last", \.hold),
-            ]
-        }
-
-        package func check() throws(OtolithError) {
-            try require("orientation.flat", flat, below: "orientation.raised", raised)
+        package mutating func list(in row: inout SettingRow) {
+            let raised = row.add(&raised, in: 1...89)
+            let flat = row.add(&flat, in: 0...89)
+            row.add(&gap, in: 0...80)
+            row.add(seconds: &hold)
+            row.require(flat, below: raised)
         }
     }
 }
@@ -55,32 +36,41 @@ public enum Orientation: Int32, Sendable, CustomStringConvertible {
 ///
 /// Between the zones the last orientation stands. Fused gravity and the plain reading must agree:
 /// a jolt or a train moves only the reading, and a swinging arm, like any pendulum, only gravity.
-package struct OrientationDetector: Detector {
-    private var felt = LowPass(span: 0.1)
+struct OrientationDetector: Detector {
+    /// Seconds of smoothing for the plain reading.
+    private static let smoothing = 0.1
+    /// Degrees from the middle of an edge's quarter of the circle to its end.
+    private static let quarter = 45.0
+
+    private var felt = LowPass()
     private let hold: Double
     private let raised: Double
     private let flat: Double
     private let zone: Double
     private var state = Hold(Orientation.unknown)
-    /// Each edge has a quarter of the circle.
-    private var clarity = Clarity(narrowest: 45)
+    private var clarity = Clarity(narrowest: quarter)
 
-    package init(_ settings: Orientation.Settings) {
+    init(_ settings: Orientation.Settings) {
         hold = settings.hold
-        raised = sin(radians(settings.raised))
-        flat = cos(radians(settings.flat))
-        zone = tan(radians(45 - settings.gap / 2))
+        raised = radians(settings.raised).sine
+        flat = radians(settings.flat).cosine
+        zone = radians(45 - settings.gap / 2).tangent
     }
 
-    package var report: Orientation { clarity.isClear ? state.settled : .unknown }
+    mutating func restart() {
+        (felt, state, clarity) = (LowPass(), Hold(.unknown), Clarity(narrowest: Self.quarter))
+    }
 
-    package mutating func update(_ observation: Observation) -> Bool {
-        let reading = felt.update(observation.accel, at: observation.time).normalized
-        let zone = classify(observation.motion.gravity)
-        let before = report
+    var report: Orientation { clarity.isClear ? state.settled : .unknown }
+
+    @inline(never) mutating func update(_ observation: Observation) -> Bool {
+        let reading = felt.update(observation.accel, at: observation.time, span: Self.smoothing)
+            .normalized
+        let (before, gravity) = (report, observation.motion.gravity)
+        let zone = classify(gravity)
         state.update(
             zone == classify(reading) ? zone : state.settled, at: observation.time, for: hold)
-        clarity.update(observation, margin: Self.margin(of: observation.motion.gravity))
+        clarity.update(observation, margin: Self.margin(of: gravity))
         return report != before
     }
 
@@ -88,7 +78,7 @@ package struct OrientationDetector: Detector {
     private static func margin(of gravity: Vector3) -> Double {
         let (x, y, z) = (abs(gravity.x), abs(gravity.y), abs(gravity.z))
         let second = max(min(x, y), min(max(x, y), z))
-        return degrees(asin((gravity.peak - second) / 2.0.squareRoot()))
+        return degrees(((gravity.peak - second) / 2.0.squareRoot()).arcsine)
     }
 
     private func classify(_ gravity: Vector3) -> Orientation {

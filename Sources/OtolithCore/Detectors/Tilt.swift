@@ -1,25 +1,23 @@
-import Glibc
-
 /// Which way a device that is normally held upright leans.
-public struct Tilt: Hashable, Sendable, CustomStringConvertible {
+public struct Tilt: DetectorReport, Hashable, Sendable {
     /// Where the screen faces.
-    public enum Frontal: Int32, Sendable, CustomStringConvertible {
+    public enum Frontal: Int32, StateConstant, Sendable {
         case unknown, none, up, down
 
-        public var description: String { ["unknown", "none", "up", "down"][Int(rawValue)] }
+        package static var first: Int32 { 0x200 }
     }
 
     /// Which side hangs lower.
-    public enum Lateral: Int32, Sendable, CustomStringConvertible {
+    public enum Lateral: Int32, StateConstant, Sendable {
         case unknown, none, left, right
 
-        public var description: String { ["unknown", "none", "left", "right"][Int(rawValue)] }
+        package static var first: Int32 { 0x300 }
     }
 
-    public enum Position: Int32, Sendable, CustomStringConvertible {
+    public enum Position: Int32, StateConstant, Sendable {
         case unknown, vertical, notVertical
 
-        public var description: String { ["unknown", "vertical", "not-vertical"][Int(rawValue)] }
+        package static var first: Int32 { 0x400 }
     }
 
     public let frontal: Frontal
@@ -43,20 +41,16 @@ public struct Tilt: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
-    /// A sentence for display, such as "The device is tilted left".
-    public var description: String {
-        switch (frontal, lateral) {
-        case (.unknown, _): "The tilt is unknown"
-        case (.none, .none): inverted ? "The device is upside down" : "The device is vertical"
-        case (.none, _): "The device is tilted \(lateral)"
-        case (_, .none): "The device is tilted \(frontal)"
-        default: "The device is tilted \(frontal) and \(lateral)"
-        }
+    package func list(_ add: (ReportField) -> Void) {
+        add(.state(frontal.constant))
+        add(.state(lateral.constant))
+        add(.state(position.constant))
+        add(.flag(inverted))
     }
 }
 
 extension Tilt {
-    public struct Settings: Sendable {
+    public struct Settings: NumericSettings, Sendable {
         /// Gravity along z, in g, beyond which the device is tilted up or down.
         public var frontal = 0.25
         /// Gravity along x, in g, beyond which the device is tilted left or right.
@@ -70,31 +64,22 @@ extension Tilt {
 
         public init() {}
 
-        package static var all: [Setting<Settings>] {
-            [
-                .number("tilt.frontal", "g along z for up or down", \.frontal, in: 0.001...0.999),
-                .number(
-                    "tilt.lateral", "g along x for left or right", \.lateral, in: 0.001...0.999),
-                .number(
-                    "tilt.hysteresis", "g inside a threshold at which a tilt ends", \.hysteresis,
-                    in: 0...0.5),
-                .seconds("tilt.hold", "that a tilt must last", \.hold),
-                .seconds("tilt.unsettled", "of swinging before the tilt is unknown", \.unsettled),
-            ]
+        package mutating func list(in row: inout SettingRow) {
+            let frontal = row.add(&frontal, in: 0.001...0.999)
+            let lateral = row.add(&lateral, in: 0.001...0.999)
+            let hysteresis = row.add(&hysteresis, in: 0...0.5)
+            let (hold, unsettled) = (row.add(seconds: &hold), row.add(seconds: &unsettled))
+            row.require(hysteresis, below: frontal)
+            row.require(hysteresis, below: lateral)
+            row.require(hold, below: unsettled)
         }
 
         /// Degrees from `gravity` to the nearest threshold.
-        package func margin(of gravity: Vector3) -> Double {
+        @inline(never) func margin(of gravity: Vector3) -> Double {
             func distance(_ value: Double, _ threshold: Double) -> Double {
-                degrees(abs(asin(min(abs(value), 1)) - asin(threshold)))
+                degrees(abs(min(abs(value), 1).arcsine - threshold.arcsine))
             }
             return min(distance(gravity.z, frontal), distance(gravity.x, lateral))
-        }
-
-        package func check() throws(OtolithError) {
-            try require("tilt.hysteresis", hysteresis, below: "tilt.frontal", frontal)
-            try require("tilt.hysteresis", hysteresis, below: "tilt.lateral", lateral)
-            try require("tilt.hold", hold, below: "tilt.unsettled", unsettled)
         }
     }
 

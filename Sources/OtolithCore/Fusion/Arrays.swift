@@ -12,7 +12,7 @@ package struct SampleArrays {
         (self.accel, self.gyro, self.mag, self.speed) = (accel, gyro, mag, speed)
     }
 
-    subscript(index: Int) -> Sample {
+    package subscript(index: Int) -> Sample {
         Sample(
             time: times[index], accel: Vector3(in: accel, row: index),
             gyro: Vector3(in: gyro, row: index), mag: Vector3(in: mag, row: index),
@@ -28,7 +28,7 @@ package struct MotionArrays {
 
     package init() {}
 
-    @inline(always) func store(_ motion: DeviceMotion, at index: Int) {
+    @inline(__always) package func store(_ motion: DeviceMotion, at index: Int) {
         motion.gravity.store(in: gravity, row: index)
         motion.userAcceleration.store(in: userAcceleration, row: index)
         motion.rotationRate.store(in: rotationRate, row: index)

@@ -1,6 +1,6 @@
 /// The angle about the vertical from the level axes to east-north-up: a Kalman filter for that
 /// angle and its drift. Nothing here reaches the tilt.
-struct Compass {
+package struct Compass {
     private typealias K = Tuning.Compass
 
     /// A field's horizontal and vertical strength, and the seconds for which it has held.
@@ -20,8 +20,8 @@ struct Compass {
         }
     }
 
-    private(set) var angle: Scalar = 0
-    private(set) var variance = Scalar.pi.squared
+    package private(set) var angle: Scalar = 0
+    package private(set) var variance = Scalar.pi.squared
     /// The rotation by `angle`, as a quaternion's w and z.
     private var turn = (w: Scalar(1), z: Scalar(0))
     private var drift: Scalar = 0
@@ -39,21 +39,21 @@ struct Compass {
     init() {}
 
     /// For a recording whose usual field is known.
-    init(reference strength: Vector3) {
+    package init(reference strength: Vector3) {
         reference = Field(strength: strength, support: K.referenceMemory)
     }
 
     @inline(__always) var isDisturbed: Bool { disturbance > 0 }
 
-    @inline(__always) static func strength(of field: Vector3) -> Vector3 {
+    @inline(__always) package static func strength(of field: Vector3) -> Vector3 {
         Vector3(0, field.horizontal.length, field.z)
     }
 
     /// The gyroscope has missed a turn.
-    mutating func loseTrack() { (variance, covariance) = (Scalar.pi.squared, 0) }
+    package mutating func loseTrack() { (variance, covariance) = (Scalar.pi.squared, 0) }
 
     /// The bias about the vertical has changed, perhaps because a steady turn was taken for it.
-    @inline(__always) mutating func expectDrift(of change: Scalar) {
+    @inline(__always) package mutating func expectDrift(of change: Scalar) {
         driftVariance += (K.biasDoubt * change).squared
     }
 
@@ -69,7 +69,7 @@ struct Compass {
         following = memory
     }
 
-    @inline(always) mutating func update(_ block: Block) {
+    @inline(__always) package mutating func update(_ block: Block) {
         guard following != nil || block.field != nil else { return }
         let (t, rateSquare) = (block.duration, block.rateSquare)
         let processNoise = K.walk.squared + K.walkByRate.squared * rateSquare

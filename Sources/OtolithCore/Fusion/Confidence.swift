@@ -1,9 +1,9 @@
 /// How far the estimate can be trusted: what only the end of a block changes of a `DeviceMotion`.
-struct Confidence {
+package struct Confidence {
     /// The serial number of the block for which this holds. A gap begins another.
     private(set) var block: UInt32?
     /// In degrees.
-    private(set) var tiltError: Scalar = 180
+    package private(set) var tiltError: Scalar = 180
     var flags = DeviceMotion.Flags.converging
     /// The mean square of the angle between the force and gravity, in rad², as the force shows it.
     private var unrest: Scalar = 0

@@ -4,10 +4,10 @@
 /// docs/filter.md has the method, and docs/fusion.md its figures and limits.
 public struct Fusion: Sendable {
     // This comes first, so that its covariance is aligned whenever the whole is.
-    var filter = TiltFilter()
-    var integrator: Integrator
-    var compass = Compass()
-    var confidence = Confidence()
+    package var filter = TiltFilter()
+    package var integrator: Integrator
+    package var compass = Compass()
+    package var confidence = Confidence()
     private var forwardAxis = Vector3(1, 0, 0)
 
     /// The ranges are the largest reading on one axis, in m/s² and rad/s. Without them, clipping
@@ -140,8 +140,8 @@ public struct Fusion: Sendable {
     }
 
     /// Ends a block, and corrects the attitude and the calibration by it.
-    @discardableResult @inline(always)
-    mutating func step() -> (block: Block, outcome: TiltFilter.Outcome) {
+    @discardableResult @inline(__always)
+    package mutating func step() -> (block: Block, outcome: TiltFilter.Outcome) {
         let block = integrator.endBlock()
         var outcome = TiltFilter.Outcome()
         if _fastPath(block.kind == .next) {

@@ -3,6 +3,18 @@ import OtolithKernels
 // The hot paths, and the choice between their two compiled forms. All of it must stay in one file:
 // see otolith_kernels.h.
 
+#if hasFeature(Embedded)
+extension Fusion {
+    @inline(never) package mutating func update(
+        time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
+        mag: UnsafePointer<Double>?
+    ) {
+        if integrate(time: time, accel: accel, gyro: gyro, mag: mag) { takeStep() }
+    }
+
+    @inline(never) private mutating func takeStep() { step() }
+}
+#else
 extension Fusion {
     /// `update`, from readings in memory: three numbers each, or nil.
     @inline(never) package mutating func update(
@@ -70,3 +82,4 @@ func rowsKernel(_ fusion: UnsafeMutableRawPointer, _ arrays: UnsafeRawPointer) {
 func stepKernel(_ fusion: UnsafeMutableRawPointer) {
     fusion.assumingMemoryBound(to: Fusion.self).pointee.step()
 }
+#endif

@@ -43,7 +43,7 @@ public struct Quaternion: Hashable, Sendable {
 
 extension Quaternion {
     /// The shortest rotation that makes `v` point along z.
-    init(raising v: Vector3) {
+    package init(raising v: Vector3) {
         let turn = Quaternion(w: v.length + v.z, x: v.y, y: -v.x, z: 0)
         if turn.w > 1e-12 * v.length {
             self = turn.normalized
@@ -53,14 +53,14 @@ extension Quaternion {
     }
 
     /// `init(rotation:)`, at less cost for a small one.
-    @inline(__always) init(small rotation: Vector3) {
+    @inline(__always) package init(small rotation: Vector3) {
         self = Lanes.rotation(by: Lanes(rotation)).quaternion
     }
 
-    @inline(__always) var normalized: Quaternion { Lanes(self).normalized.quaternion }
+    @inline(__always) package var normalized: Quaternion { Lanes(self).normalized.quaternion }
 
     /// The earth's z axis in device axes, if this is an attitude.
-    @inline(__always) var up: Vector3 {
+    @inline(__always) package var up: Vector3 {
         Vector3(2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y))
     }
 }

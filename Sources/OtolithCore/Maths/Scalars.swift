@@ -7,31 +7,36 @@ import OtolithKernels
 #endif
 
 /// The filter's one type of number.
-typealias Scalar = Double
+package typealias Scalar = Double
 
 /// One degree, in radians.
 @inline(__always) var degree: Scalar { .pi / 180 }
 
 extension Scalar {
-    @inline(__always) var squared: Scalar { self * self }
+    @inline(__always) package var squared: Scalar { self * self }
 
     /// This number, or zero if it is negative.
     @inline(__always) var positivePart: Scalar { self > 0 ? self : 0 }
 
     /// This angle in radians, brought between −π and π.
-    @inline(__always) var wrapped: Scalar {
+    @inline(__always) package var wrapped: Scalar {
         abs(self) <= .pi ? self : remainder(dividingBy: 2 * .pi)
     }
 
     @inline(__always) var sine: Scalar { otolith_sin(self) }
     @inline(__always) var cosine: Scalar { otolith_cos(self) }
+    // These two spare a small processor the code of two more functions of libm.
+    var tangent: Scalar { sine / cosine }
+    var arcsine: Scalar { .angle(x: (1 - squared).squareRoot(), y: self) }
 
     /// The direction of the point (x, y), in radians anticlockwise from x.
-    @inline(__always) static func angle(x: Scalar, y: Scalar) -> Scalar { otolith_atan2(y, x) }
+    @inline(__always) package static func angle(x: Scalar, y: Scalar) -> Scalar {
+        otolith_atan2(y, x)
+    }
 }
 
 /// What can be added and scaled.
-protocol Linear {
+package protocol Linear {
     static func + (a: Self, b: Self) -> Self
     static func - (a: Self, b: Self) -> Self
     static func * (a: Self, factor: Scalar) -> Self
@@ -41,7 +46,7 @@ extension Scalar: Linear {}
 
 extension Linear {
     /// One step of an exponential average.
-    @inline(__always) mutating func approach(_ target: Self, by share: Scalar) {
+    @inline(__always) package mutating func approach(_ target: Self, by share: Scalar) {
         self = self + (target - self) * (share < 1 ? share : 1)
     }
 }

@@ -1,20 +1,20 @@
 /// The covariance, or the mean square, of a horizontal vector: a symmetric 2×2 matrix.
-struct Spread: Linear {
+package struct Spread: Linear {
     var xx: Scalar = 0
     var xy: Scalar = 0
     var yy: Scalar = 0
 
-    @inline(__always) init() {}
+    @inline(__always) package init() {}
 
     @inline(__always) private init(_ xx: Scalar, _ xy: Scalar, _ yy: Scalar) {
         (self.xx, self.xy, self.yy) = (xx, xy, yy)
     }
 
     /// The same variance in every direction.
-    @inline(__always) init(even variance: Scalar) { self.init(variance, 0, variance) }
+    @inline(__always) package init(even variance: Scalar) { self.init(variance, 0, variance) }
 
     /// The outer product of `v` with itself.
-    @inline(__always) init(along v: Vector3) { self.init(v.x * v.x, v.x * v.y, v.y * v.y) }
+    @inline(__always) package init(along v: Vector3) { self.init(v.x * v.x, v.x * v.y, v.y * v.y) }
 
     /// The same, for the part of `v`'s squared length that is beyond `allowance`.
     @inline(__always) init(along v: Vector3, beyond allowance: Scalar) {
@@ -22,7 +22,7 @@ struct Spread: Linear {
         self = square > allowance ? Spread(along: v) * (1 - allowance / square) : Spread()
     }
 
-    @inline(__always) var trace: Scalar { xx + yy }
+    @inline(__always) package var trace: Scalar { xx + yy }
 
     @inline(__always) func turned(by yaw: Yaw) -> Spread {
         let (mean, half) = (trace / 2, (xx - yy) / 2)
@@ -31,23 +31,23 @@ struct Spread: Linear {
         return Spread(mean + difference, sin * half + cos * xy, mean - difference)
     }
 
-    @inline(__always) static func + (a: Spread, b: Spread) -> Spread {
+    @inline(__always) package static func + (a: Spread, b: Spread) -> Spread {
         Spread(a.xx + b.xx, a.xy + b.xy, a.yy + b.yy)
     }
 
-    @inline(__always) static func - (a: Spread, b: Spread) -> Spread {
+    @inline(__always) package static func - (a: Spread, b: Spread) -> Spread {
         Spread(a.xx - b.xx, a.xy - b.xy, a.yy - b.yy)
     }
 
-    @inline(__always) static func * (a: Spread, factor: Scalar) -> Spread {
+    @inline(__always) package static func * (a: Spread, factor: Scalar) -> Spread {
         Spread(a.xx * factor, a.xy * factor, a.yy * factor)
     }
 }
 
 /// A rotation about the vertical.
-struct Yaw {
+package struct Yaw {
     var cos: Scalar = 1
-    var sin: Scalar = 0
+    package var sin: Scalar = 0
 
     @inline(__always) init() {}
 
@@ -56,7 +56,7 @@ struct Yaw {
         (cos, sin) = (half.w.squared - half.z.squared, 2 * half.w * half.z)
     }
 
-    @inline(__always) func rotate(_ v: Vector3) -> Vector3 {
+    @inline(__always) package func rotate(_ v: Vector3) -> Vector3 {
         Vector3(cos * v.x - sin * v.y, sin * v.x + cos * v.y, v.z)
     }
 }

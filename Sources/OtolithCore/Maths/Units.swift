@@ -5,7 +5,26 @@
 
 @inlinable package func degrees(_ radians: Double) -> Double { radians * (180 / .pi) }
 
-@inlinable package func seconds(_ nanoseconds: Int64) -> Double { Double(nanoseconds) / 1e9 }
+#if OTOLITH_SINGLE
+    // A 32-bit processor converts only 32 bits at once, and would call a library for more.
+
+    package func seconds(_ nanoseconds: Int64) -> Double {
+        let low = Int32(truncatingIfNeeded: nanoseconds)
+        let high = Int32(truncatingIfNeeded: (nanoseconds &- Int64(low)) &>> 32)
+        return (Double(high) * 0x1p32 + Double(low)) / 1e9
+    }
+
+    /// To the microsecond, which is all that a Float of about a second holds.
+    package func nanoseconds(upToADay seconds: Double) -> Int64 {
+        let whole = Int32(seconds)
+        return Int64(whole) &* 1_000_000_000 &+ Int64(Int32((seconds - Double(whole)) * 1e6 + 0.5))
+            &* 1000
+    }
+#else
+    @inlinable package func seconds(_ nanoseconds: Int64) -> Double { Double(nanoseconds) / 1e9 }
+
+    package func nanoseconds(upToADay seconds: Double) -> Int64 { Int64((seconds * 1e9).rounded()) }
+#endif
 
 /// The nearest count of nanoseconds; nil for NaN and for what does not fit.
 @inlinable package func nanoseconds(_ seconds: Double) -> Int64? {

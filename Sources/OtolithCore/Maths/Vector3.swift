@@ -61,18 +61,26 @@ extension Vector3: Linear {
         (cells[0], cells[1], cells[2]) = (x, y, z)
     }
 
-    @inline(__always) var squared: Double { dot(self) }
+    @inline(__always) package var squared: Double { dot(self) }
 
     /// The largest size of a component.
     @inline(__always) var peak: Double { max(max(abs(x), abs(y)), abs(z)) }
 
-    @inline(__always) var horizontalSquared: Double { x * x + y * y }
+    @inline(__always) package var horizontalSquared: Double { x * x + y * y }
 
     /// Without z, which in the earth's axes points up.
     @inline(__always) var horizontal: Vector3 { Vector3(x, y, 0) }
 }
 
 extension Vector3 {
+    /// The angle between two directions, from 0 to 180.
+    @inline(never) func degrees(to other: Vector3) -> Double {
+        .angle(x: dot(other), y: cross(other).length) * (180 / .pi)
+    }
+
+    /// Whether it is about 1 g long, and so not an accelerometer's reading in m/s².
+    package var couldBeGravity: Bool { (0.5...2).contains(length) }
+
     /// Whether it can be normalized.
     package var hasDirection: Bool { squared.isNormal }
 }

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// An accelerometer, with the gyroscope and magnetometer that move with it.
 struct IMU {

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 extension IMU {
     /// The line that selects this sensor on this model of machine in udev's hardware database.

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// The mount matrix and the sign in force for one sensor, and where each came from.
 struct Mounting: Equatable {

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// One triad to read, and how its counts become a reading in device axes.
 struct Tap {

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// The x, y and z channels of one kind of sensor in one device.
 struct Triad {

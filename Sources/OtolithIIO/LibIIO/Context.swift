@@ -1,6 +1,6 @@
 import Glibc
-import OtolithCore
 import OtolithLibIIO
+import OtolithModel
 import OtolithSystem
 
 /// libiio's functions. Holding a context, or anything from one, shows that they are loaded.

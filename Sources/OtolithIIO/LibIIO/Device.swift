@@ -1,5 +1,5 @@
-import OtolithCore
 import OtolithLibIIO
+import OtolithModel
 
 /// One IIO device or trigger. It keeps its context, and so its channels, alive.
 final class Device: @unchecked Sendable {

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 
 /// What libiio hides or does not know about a device on this machine.
 struct Sysfs {

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// Keeps one device's readings coming, by whichever method works.

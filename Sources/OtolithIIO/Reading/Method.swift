@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// How a device is being read, and why.

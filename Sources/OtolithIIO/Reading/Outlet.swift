@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// What one device read at one instant.

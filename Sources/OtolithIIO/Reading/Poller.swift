@@ -1,6 +1,6 @@
 import Glibc
-import OtolithCore
 import OtolithLibIIO
+import OtolithModel
 
 /// An errno from libiio.
 struct Errno: Error, Equatable {

@@ -1,6 +1,6 @@
 import Glibc
-import OtolithCore
 import OtolithLibIIO
+import OtolithModel
 import OtolithSystem
 
 /// Reads a device through its buffer, on one thread. Only `cancel` may be called from another.

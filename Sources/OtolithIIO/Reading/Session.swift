@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// One sensor, from being opened until it is lost or closed: a feed for each of its devices.

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 
 /// What remains to be put back on another machine. It outlasts a session, since nothing can be put
 /// back while iiod is dead.

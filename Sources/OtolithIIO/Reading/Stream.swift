@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// A thread that sends on every scan of an open buffer, and says how that is going.

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 extension Planner {
     /// Throws if the plan's accelerometer does not hold gravity.

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Compares the turning that a gyroscope reports with the turning that the accelerometer sees.
 ///

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 extension Triplet {
     /// Refuses columns that are empty, or whose numbers are written in a way that is not understood.

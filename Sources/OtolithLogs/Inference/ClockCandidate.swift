@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// A column that could be the clock, with what its first rows show.
 struct ClockCandidate {

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Works out which column is the time and in what unit, or else the rate.
 struct ClockFinder {

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 
 /// How large the lasting part of an accelerometer's readings is, in the file's own unit. Motion
 /// averages out over a second, and gravity does not.

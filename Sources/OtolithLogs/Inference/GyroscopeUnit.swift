@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 extension Planner {
     /// The gyroscope is studied until it has moved enough to judge, but not beyond this row.

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 extension Planner {
     /// The magnetometer is the plan's last part.

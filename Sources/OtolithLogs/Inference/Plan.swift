@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Which columns of which files are read, and how.
 struct Plan {

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Chooses the sensors among all that a log's files offer, and puts them on one clock.
 ///

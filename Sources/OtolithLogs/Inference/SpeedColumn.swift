@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 extension Planner {
     /// A speed is read only where the settings name it, since the device may not point forward.

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// The file that a recording goes to. It always ends with a whole row.

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// Stores a source's inputs in a file, from a thread of its own.

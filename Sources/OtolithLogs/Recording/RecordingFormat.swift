@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// The words of a recording. docs/recordings.md defines the format.
 enum RecordingFormat {

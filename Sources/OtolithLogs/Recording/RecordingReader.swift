@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Gives back the inputs that a `Recorder` stored.
 final class RecordingReader: FormatReader {

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 
 /// How a table's rows get their times.
 struct Clock {

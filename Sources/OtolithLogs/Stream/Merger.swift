@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Brings every sensor onto the accelerometer's times: one sample for each of its rows.
 struct Merger {

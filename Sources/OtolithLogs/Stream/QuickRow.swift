@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Parses an ordinary row in one pass: bare numbers between single delimiters. It declines every
 /// other row, which `RowReader` then takes apart cell by cell with the same result.

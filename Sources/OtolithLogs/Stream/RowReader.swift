@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// The readings on one line of a table.
 struct Row {

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// Reads the tables of one log, from plain CSV to a folder with a file for each sensor.

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// A table's rows with their times mended, so that they never decrease.
 ///

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// The `columns` setting: `t,ax,ay,az,-,gx,gy,gz` by position, or `t=Zeit,gyro=none` by name.
 struct ColumnChoice {

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// The first lines of a file, from which its form is worked out.
 struct Head {

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// What a logger's files mean but do not say. Everything else is inferred alike for all.
 struct Logger {

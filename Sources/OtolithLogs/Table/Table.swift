@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Rows of a file that have the same columns. Most files hold one table; a file that has each
 /// sensor on rows of its own holds several.

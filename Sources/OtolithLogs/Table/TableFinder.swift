@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 extension Head {
     /// Finds the header and the rows, and parts rows that belong to different sensors or devices.

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// Three columns that hold a sensor's x, y and z. A speed has its one column three times.
 struct Triplet {

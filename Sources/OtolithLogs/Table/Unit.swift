@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// What a column can measure.
 enum Quantity: CaseIterable {

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// Lets any thread end a wait for a pipe, and a long read of a file.

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 /// The cells of one line, without their quotes and padding.
 struct Cells: ~Copyable {

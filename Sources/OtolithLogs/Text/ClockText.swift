@@ -1,3 +1,6 @@
+import Glibc
+import OtolithModel
+
 /// A time written as a clock shows it, with or without a date.
 struct ClockText {
     static var day: Int64 { 86_400_000_000_000 }
@@ -42,16 +45,18 @@ private struct Scanner {
         return digits.contains(index - start) ? value : nil
     }
 
-    /// Days since 1970, by Howard Hinnant's days-from-civil method.
+    /// Days since 1970.
     mutating func isoDate() -> Int64? {
         guard let year = number(digits: 4...4), (1900...2100).contains(year), take("-/."),
             let month = number(digits: 1...2), (1...12).contains(month), take("-/."),
             let day = number(digits: 1...2), (1...31).contains(day), take("Tt _-")
         else { return nil }
         while take(" ") {}
-        let y = month <= 2 ? year - 1 : year
-        return y * 365 + y / 4 - y / 100 + y / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day
-            - 719_469
+        var date = tm()
+        (date.tm_year, date.tm_mon, date.tm_mday) = (
+            Int32(year - 1900), Int32(month - 1), Int32(day)
+        )
+        return Int64(timegm(&date)) / 86400
     }
 
     mutating func skipToFirstClock() {

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 import OtolithSystem
 
 /// A file, a pipe or standard input that can be read at any offset, so that a reader can study the

@@ -1,5 +1,5 @@
 import Glibc
-import OtolithCore
+import OtolithModel
 
 /// Splits a file into lines of UTF-8, whatever its byte-order mark and line ends.
 struct LineReader: ~Copyable {

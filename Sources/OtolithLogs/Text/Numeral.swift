@@ -1,4 +1,5 @@
 import Glibc
+import OtolithModel
 
 /// A decimal number as it was written. Keeping the digits lets a 19-digit timestamp become
 /// nanoseconds exactly, which a Double would not.
@@ -131,13 +132,6 @@ struct Numeral {
         }
     }
 }
-
-let powersOfTen: [UInt64] = [
-    1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000,
-    10_000_000_000, 100_000_000_000, 1_000_000_000_000, 10_000_000_000_000, 100_000_000_000_000,
-    1_000_000_000_000_000, 10_000_000_000_000_000, 100_000_000_000_000_000,
-    1_000_000_000_000_000_000, 10_000_000_000_000_000_000,
-]
 
 /// Each with 2¹²⁷ divided by it, once it is shifted to fill 64 bits.
 private let powersOfFive = sequence(first: UInt64(1)) { $0 &* 5 }.prefix(28).map { five in

@@ -1,4 +1,4 @@
-import OtolithCore
+import OtolithModel
 
 extension String {
     func withBytes<Value>(_ body: (Bytes) -> Value) -> Value {

@@ -1,5 +1,5 @@
 import Foundation
-import OtolithCore
+import OtolithModel
 
 /// A simulated IMU with a known mounting and known errors, held by an unsteady hand.
 struct CalibrationBench {

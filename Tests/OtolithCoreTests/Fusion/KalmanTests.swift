@@ -1,6 +1,7 @@
 import XCTest
 
 @testable import OtolithCore
+@testable import OtolithModel
 
 /// Holds the sparse arithmetic to the dense formulae of docs/filter.md.
 final class KalmanTests: XCTestCase {

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
+from ._catalogue import takes_text
 from ._errors import InvalidError
 from ._native import Handle, checked, encode, function
 
@@ -30,14 +31,6 @@ def _text(value: object, name: str) -> Path:
     return str(value)
 
 
-def _takes_any_text(handle: Handle, name: str) -> bool:
-    try:
-        _set(handle, encode(name), b"neither")
-    except InvalidError:
-        return False
-    return True
-
-
 def paths(source: Source) -> list[Path]:
     given = (
         list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
@@ -57,7 +50,7 @@ def config(source: Source | None, settings: Mapping[str, Setting]) -> Iterator[H
             for path in paths(source):
                 _add_file(handle, encode(path))
         for name, value in settings.items():
-            if isinstance(value, bool) and _takes_any_text(handle, name):
+            if isinstance(value, bool) and takes_text(name):
                 raise InvalidError(f"{name} takes text, not {value}. None leaves it unset.")
             if value is not None:
                 _set(handle, encode(name), encode(_text(value, name)))

@@ -2,9 +2,11 @@
 
 import ctypes
 import math
-from dataclasses import dataclass
-from typing import Literal, get_args
+from collections.abc import Iterator
+from dataclasses import dataclass, make_dataclass
+from typing import Any, Literal
 
+from ._catalogue import DETECTORS, Detector
 from ._device_motion import CDeviceMotion, DeviceMotion
 from ._errors import InvalidError, OtolithError, error_type
 from ._native import Vector, decode, word
@@ -12,7 +14,8 @@ from ._native import Vector, decode, word
 Kind = Literal[
     "status", "overflow", "device-motion", "tilt", "level", "orientation", "hinge", "motion"
 ]
-_KINDS: tuple[Kind, ...] = get_args(Kind)
+# In the order of their bits.
+KINDS: tuple[Any, ...] = ("status", "overflow", "device-motion", *(d.name for d in DETECTORS))
 
 
 @dataclass(frozen=True)
@@ -94,13 +97,30 @@ def bits(*kinds: str) -> int:
     """The kinds as OTOLITH_EVENT_* bits."""
     kinds = tuple(str(kind).replace("_", "-") for kind in kinds)
     for kind in kinds:
-        if kind not in _KINDS:
-            raise InvalidError(f"There is no event {kind!r}. Use one of: {', '.join(_KINDS)}.")
-    return sum(1 << index for index, kind in enumerate(_KINDS) if kind in kinds)
+        if kind not in KINDS:
+            raise InvalidError(f"There is no event {kind!r}. Use one of: {', '.join(KINDS)}.")
+    return sum(1 << index for index, kind in enumerate(KINDS) if kind in kinds)
 
 
-def _known(value: float) -> float | None:
-    return None if math.isnan(value) else value
+def _report_type(detector: Detector) -> Any:
+    """A report of one field is that field. One that has no class above gets one made for it."""
+    if len(detector.fields) == 1:
+        return lambda value: value
+    name = detector.name.title()
+    return globals().get(name) or make_dataclass(name, list(detector.fields), frozen=True)
+
+
+_REPORTS = [(d.name, _report_type(d), tuple(d.fields.values())) for d in DETECTORS]
+
+
+def _field(form: str, numbers: Iterator[float]) -> object:
+    first = next(numbers)
+    if form == "state":
+        return word(int(first))
+    if form == "flag":
+        return bool(first)
+    value = (first, next(numbers), next(numbers)) if form == "vector" else first
+    return None if math.isnan(first) else value
 
 
 class CState(ctypes.Structure):
@@ -122,24 +142,18 @@ class CState(ctypes.Structure):
         ("level_reference", ctypes.c_double * 3),
         ("hinge_angle", ctypes.c_double),
         ("impact_peak", ctypes.c_double),
+        ("fields", ctypes.c_double * 64),
     )
 
     def read(self, device_motion: CDeviceMotion) -> State:
-        x, y, z = self.level_reference
-        return State(
+        numbers, state = iter(self.fields), object.__new__(State)
+        vars(state).update(
             status=word(self.status),
             error=error_type(self.error) if self.error else None,
             device_motion=device_motion.read(),
-            tilt=Tilt(
-                word(self.frontal), word(self.lateral), word(self.position), bool(self.inverted)
-            ),
-            level=Level(
-                word(self.level), _known(self.level_angle), None if math.isnan(x) else (x, y, z)
-            ),
-            orientation=word(self.orientation),
-            hinge=Hinge(word(self.posture), _known(self.hinge_angle)),
-            motion=Motion(word(self.motion), _known(self.impact_peak)),
+            **{name: make(*[_field(f, numbers) for f in forms]) for name, make, forms in _REPORTS},
         )
+        return state
 
 
 class CEvent(ctypes.Structure):
@@ -158,7 +172,7 @@ class CEvent(ctypes.Structure):
 
     def read(self) -> Event:
         return Event(
-            kind=_KINDS[self.kind.bit_length() - 1],
+            kind=KINDS[self.kind.bit_length() - 1],
             sequence=self.sequence,
             time=self.time / 1e9,
             elapsed=self.elapsed / 1e9,

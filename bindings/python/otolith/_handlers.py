@@ -1,12 +1,13 @@
 """Python functions as a monitor's callbacks."""
 
 import ctypes
+import functools
 import itertools
 import weakref
 from collections.abc import Callable
 from typing import Any
 
-from ._events import CEvent, Event, Kind, bits
+from ._events import KINDS, CEvent, Event, Kind, bits
 from ._monitor_handle import MonitorHandle
 from ._native import Handle, checked, function
 from ._subscription import Subscription, log, require_function
@@ -76,6 +77,10 @@ class Handlers:
 
     def __init__(self, monitor: MonitorHandle, kept: set[object]) -> None:
         self._monitor, self._kept = monitor, kept
+        # A detector needs a method below only for its type annotations.
+        for kind in KINDS:
+            if not hasattr(self, kind.replace("-", "_")):
+                setattr(self, kind, functools.partial(_add, monitor, kept, kind))
 
     def status(self, handler: Handler) -> Subscription[Event]:
         return self._add(handler, "status")
@@ -102,6 +107,10 @@ class Handlers:
         return self._add(handler, "motion")
 
     def _add(self, handler: Handler, kind: Kind) -> Subscription[Event]:
-        return Subscription(
-            handler, Listener(self._monitor, bits(kind), handler, self._kept).cancel
-        )
+        return _add(self._monitor, self._kept, kind, handler)
+
+
+def _add(
+    monitor: MonitorHandle, kept: set[object], kind: Kind, handler: Handler
+) -> Subscription[Event]:
+    return Subscription(handler, Listener(monitor, bits(kind), handler, kept).cancel)

@@ -5,13 +5,14 @@ import os
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _arrays
 from ._arrays import Array
 from ._config import Path, Setting, Source, config, paths
+from ._errors import DataError, InvalidError
 from ._fusion import DeviceMotions, Direction, fuse
 from ._native import Handle, checked, decode, function
 
@@ -20,6 +21,7 @@ _destroy = function("log_destroy", None, Handle)
 _read = checked(
     "log_read_with_speed", Handle, ctypes.c_size_t, *[ctypes.c_void_p] * 5, result=ctypes.c_int64
 )
+_set_samples = checked("config_set_samples", Handle, ctypes.c_size_t, *[ctypes.c_void_p] * 5)
 _get_notes = checked("log_get_notes", Handle, ctypes.c_char_p, ctypes.c_size_t)
 
 
@@ -55,13 +57,18 @@ class Log:
         return fuse(self.t, *sensors, smooth=smooth, speed=self.speed, forward=forward)
 
 
-def save(log: Log, file: TextIO) -> None:
-    """Writes the plain CSV file."""
-    parts = {"t": log.t, "ax,ay,az": log.accel, "gx,gy,gz": log.gyro, "mx,my,mz": log.mag}
-    parts["speed"] = log.speed
-    present = {names: values for names, values in parts.items() if values is not None}
-    table = np.column_stack(list(present.values()))
-    np.savetxt(file, table, fmt="%.9f", delimiter=",", header=",".join(present), comments="")
+def hand_over(log: object, configuration: Handle) -> None:
+    """Makes a log's arrays the source of a configuration."""
+    if not isinstance(log, Log):
+        raise InvalidError(f"{log!r} is not a source. Give a path, a list of them, or a Log.")
+    _, times, _ = _arrays.times(log.t, None)
+    if not len(times):
+        raise DataError("The log has no samples. Export or record it again.")
+    sensors = {"accel": log.accel, "gyro": log.gyro, "mag": log.mag}
+    arrays = [_arrays.readings(values, name, len(times)) for name, values in sensors.items()]
+    arrays.append(_arrays.speeds(log.speed, len(times)))
+    addresses = (a if a is None else a.ctypes.data for a in arrays)
+    _set_samples(configuration, len(times), times.ctypes.data, *addresses)
 
 
 def read(source: Source, **settings: Setting) -> Log:

@@ -4,15 +4,14 @@ import contextlib
 import ctypes
 import math
 import os
-import tempfile
 import time
 import weakref
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._config import Setting, Source, config
 from ._errors import InvalidError, StateError
-from ._events import Event, Kind, State, bits
+from ._events import KINDS, Event, Kind, State, bits
 from ._handlers import Handlers, Listener
 from ._loop import Loop
 from ._monitor_handle import MonitorHandle
@@ -34,12 +33,6 @@ _mark_level = checked("monitor_mark_level", Handle)
 _Self = TypeVar("_Self", bound="Monitor")
 
 
-def _remove(path: str, owner: int) -> None:
-    if os.getpid() == owner:
-        with contextlib.suppress(OSError):
-            os.remove(path)
-
-
 class Monitor:
     """Reads a source, fuses it, runs the detectors, and reports when a state changes.
 
@@ -56,29 +49,18 @@ class Monitor:
         names = ["tilt"] if detect is None else detect
         self._detect = names.replace(",", " ").split() if isinstance(names, str) else list(names)
         settings["detect"] = self._detect
-        if source is not None and not isinstance(source, os.PathLike | Iterable):
-            log, source = source, self._store(source)
-            if log.speed is not None:
-                settings.setdefault("columns", "speed=speed")
-        with config(source, settings) as configuration:
+        named = source if source is None or isinstance(source, os.PathLike | Iterable) else None
+        with config(named, settings) as configuration:
+            if named is not source:
+                from ._logs import hand_over
+
+                hand_over(source, configuration)
             _create(None, configuration, ctypes.byref(handle))
         self._handle = MonitorHandle(handle)
         self._finalizer = weakref.finalize(self, self._handle.destroy)
         # The handlers and streams that listen. Only the monitor keeps them alive.
         self._kept: set[object] = set()
         self.on = Handlers(self._handle, self._kept)
-
-    def _store(self, log: "Log") -> str:
-        """Writes a log's arrays to a file that lasts as long as the monitor."""
-        from ._logs import Log, save
-
-        if not isinstance(log, Log):
-            raise InvalidError(f"{log!r} is not a source. Give a path, a list of them, or a Log.")
-        descriptor, path = tempfile.mkstemp(".csv", "otolith-")
-        weakref.finalize(self, _remove, path, os.getpid())
-        with open(descriptor, "w") as file:
-            save(log, file)
-        return path
 
     def __enter__(self: _Self) -> _Self:
         return self
@@ -146,7 +128,7 @@ class Monitor:
         """
         wanted: tuple[Any, ...] = kinds or (*self._detect, "status", "overflow")
         heard, passed = bits(*wanted, "status"), bits(*wanted)
-        yielded = {kind for kind in get_args(Kind) if bits(kind) & passed}
+        yielded = {kind for kind in KINDS if bits(kind) & passed}
 
         def subscribe(
             offer: Callable[[Event], None], end: Callable[[Exception | None], None]

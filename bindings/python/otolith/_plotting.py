@@ -1,14 +1,16 @@
 """One picture of a whole recording."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import astuple, is_dataclass
 from typing import Any
 
 import numpy as np
 
+from ._catalogue import DETECTORS
 from ._config import Setting, Source
 from ._errors import InvalidError
-from ._events import State
+from ._events import Tilt
 from ._extras import optional
 from ._fusion import DeviceMotions
 from ._logs import Log, read
@@ -36,20 +38,16 @@ _UNKNOWN = "#DDDDDD"
 _BAND_POINTS = 4000
 
 
-def _tilt(state: State) -> str:
-    tilt = state.tilt
-    if tilt.position != "not-vertical":
-        return "inverted" if tilt.inverted else tilt.position
-    return " ".join(side for side in (tilt.frontal, tilt.lateral) if side != "none")
+_KINDS = [detector.name for detector in DETECTORS]
 
 
-_WORDS: dict[str, Callable[[State], str]] = {
-    "tilt": _tilt,
-    "level": lambda state: state.level.state,
-    "orientation": lambda state: state.orientation,
-    "hinge": lambda state: state.hinge.posture,
-    "motion": lambda state: state.motion.state,
-}
+def _label(report: Any) -> str:
+    """A report's first field, which is its state. A tilt has two."""
+    if not isinstance(report, Tilt):
+        return str(astuple(report)[0] if is_dataclass(report) else report)  # type: ignore[arg-type]
+    if report.position != "not-vertical":
+        return "inverted" if report.inverted else report.position
+    return " ".join(side for side in (report.frontal, report.lateral) if side != "none")
 
 
 def plot(
@@ -65,8 +63,8 @@ def plot(
     """
     pyplot = optional("matplotlib.pyplot", "plot")
     kinds = [kind.strip() for kind in (detect.split(",") if isinstance(detect, str) else detect)]
-    if not set(kinds) <= set(_WORDS):
-        raise InvalidError(f"detect must be some of {', '.join(_WORDS)}, not {detect!r}.")
+    if not set(kinds) <= set(_KINDS):
+        raise InvalidError(f"detect must be some of {', '.join(_KINDS)}, not {detect!r}.")
     if not isinstance(source, Log | str | os.PathLike):
         source = list(source)
     log = source if isinstance(source, Log) else read(source, **settings)
@@ -158,12 +156,14 @@ def _spans(
     # A pipe cannot be read twice.
     if isinstance(source, Log) or not all(map(_can_replay, paths)):
         source = log
-        settings = {k: v for k, v in settings.items() if k.startswith(tuple(_WORDS))}
+        settings = {k: v for k, v in settings.items() if k.startswith(tuple(_KINDS))}
     changes = {kind: [(0.0, "unknown")] for kind in kinds}
     with Monitor(source, **{**settings, "realtime": False, "detect": kinds}) as monitor:
         for event in monitor:
             if event.kind in changes:
-                changes[event.kind].append((event.elapsed, _WORDS[event.kind](event.state)))
+                changes[event.kind].append(
+                    (event.elapsed, _label(getattr(event.state, event.kind)))
+                )
     first, last = float(log.t[0]), float(log.t[-1])
     return {
         kind: [

@@ -1,8 +1,8 @@
 /// A quarter of a second of samples: all that the Kalman filters ever see of them.
 ///
 /// Level axes have z up and an arbitrary north, which the magnetometer never touches.
-struct Block {
-    enum Kind {
+package struct Block {
+    package enum Kind {
         /// There is no gyroscope to integrate, so the tilt follows the accelerometer.
         case unaided
         /// The first after a start or a gap. The tilt is that of its mean force.
@@ -11,19 +11,19 @@ struct Block {
     }
 
     /// The forward speed, as a velocity in level axes, in m/s.
-    struct Speed {
+    package struct Speed {
         /// At the latest reading.
-        var latest: Vector3
+        package var latest: Vector3
         /// What the readings make the block's mean velocity.
-        var mean: Vector3
+        package var mean: Vector3
     }
 
-    var kind = Kind.unaided
+    package var kind = Kind.unaided
     /// In seconds.
-    var duration: Scalar = 0
+    package var duration: Scalar = 0
     /// The raw readings, in rad/s and m/s².
     var gyro = Moments()
-    var accel: Moments?
+    package var accel: Moments?
 
     /// The integral of the calibrated rate in level axes, in rad.
     var turn = Vector3.zero
@@ -31,23 +31,23 @@ struct Block {
     var force = Vector3.zero
     /// The integral of the force from the last block's middle to this one's, in m/s, and the
     /// seconds between them. It is the change of the mean velocity, in which vibration cancels.
-    var velocityChange = Vector3.zero
-    var interval: Scalar = 0
+    package var velocityChange = Vector3.zero
+    package var interval: Scalar = 0
     /// The mean magnetic field in level axes.
-    var field: Vector3?
-    var speed: Speed?
+    package var field: Vector3?
+    package var speed: Speed?
 
     var tiltJacobian = (x: GyroErrors(), y: GyroErrors())
     var velocityJacobian = (x: AccelErrors(), y: AccelErrors())
     /// The size of the turn in rad, and of the change of velocity in m/s, that clipping and lost
     /// samples may have hidden.
-    var unseenTurn: Scalar = 0
-    var unseenVelocity: Scalar = 0
+    package var unseenTurn: Scalar = 0
+    package var unseenVelocity: Scalar = 0
 
     @inline(__always) init() {}
 
     /// The mean square of the rate about the horizontal, in (rad/s)², tremor included.
-    @inline(__always) var rocking: Scalar {
+    @inline(__always) package var rocking: Scalar {
         turn.horizontalSquared / duration.squared + gyro.variance
     }
 

@@ -1,10 +1,10 @@
 /// The force through two low-pass stages, which stands for the vertical without a gyroscope.
-struct Follower {
+package struct Follower {
     /// Seconds since it began. It starts as a plain mean.
-    private(set) var age: Scalar = 0
+    package private(set) var age: Scalar = 0
     private var stage = Vector3.zero
     /// In device axes, in m/s².
-    private(set) var force = Vector3.zero
+    package private(set) var force = Vector3.zero
 
     mutating func update(_ reading: Vector3, step: Scalar) -> Vector3 {
         age = min(age + step, 1)

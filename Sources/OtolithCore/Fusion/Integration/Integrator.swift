@@ -2,27 +2,27 @@
 ///
 /// Where a block ends depends on the samples alone, so the smoother can run this again with a
 /// better calibration and get the same blocks.
-struct Integrator {
-    var strapdown = Strapdown()
+package struct Integrator {
+    package var strapdown = Strapdown()
     private(set) var gyroscope: Channel
     private(set) var accelerometer: Channel
     private(set) var magnetometer = Channel(range: nil, limits: Tuning.magnetometer)
     private(set) var time: Int64 = 0
     private(set) var clipTime: Int64?
     /// That of the block in progress.
-    private(set) var kind = Block.Kind.unaided
+    package private(set) var kind = Block.Kind.unaided
     /// Counts the blocks that have begun, those that a gap cut short included.
-    private(set) var serial: UInt32 = 0
+    package private(set) var serial: UInt32 = 0
     /// Whether there has been a usable reading of the accelerometer.
     private(set) var hasPose = false
     private(set) var health = Health()
     /// Whether a first block keeps turning its mean force upright. The smoother knows better.
-    var aligns = true
+    package var aligns = true
     private var spike = SpikeCheck()
     /// The squared force beyond which a reading is a shock or damage. Neither is sampled well enough
     /// to integrate, so the excess counts as process noise.
     private var shock = (Tuning.Spike.shock * standardGravity).squared
-    private(set) var follower = Follower()
+    package private(set) var follower = Follower()
     /// The accelerometer's seconds after which a block ends without the gyroscope.
     private var longestBlock = Tuning.blockLength
     /// The seconds that the latest reading of the field stood for, until they are taken.
@@ -81,8 +81,18 @@ struct Integrator {
         if abs(speed) < Tuning.Speed.most { strapdown.add(velocity: Lanes(forward * speed)) }
     }
 
+    /// Both of those. Returns whether the block is complete.
+    package mutating func take(_ sample: Sample, forward: Vector3) -> Bool {
+        let isDue = sample.withReadings { take(time: sample.time, accel: $0, gyro: $1, mag: $2) }
+        if let speed = sample.speed { take(speed: speed, along: forward) }
+        return isDue
+    }
+
+    /// The latest usable reading of the accelerometer.
+    package var force: Vector3 { mutating get { accelerometer.reading.vector } }
+
     /// Sums up the complete block, and begins the next.
-    @inline(always) mutating func endBlock() -> Block {
+    @inline(__always) package mutating func endBlock() -> Block {
         let (rate, force) = (strapdown.sums.gyro.moments, strapdown.sums.accel.moments)
         learn(force: force)
         health.update(

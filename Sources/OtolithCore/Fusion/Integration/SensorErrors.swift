@@ -1,15 +1,15 @@
 /// The gyroscope's errors: the true rate is (1 − `scale`)(reading − `bias`). A derivative with
 /// respect to them has the same shape.
-struct GyroErrors {
+package struct GyroErrors {
     /// In rad/s.
-    var bias = Vector3.zero
+    package var bias = Vector3.zero
     /// Errors of scale on the diagonal, and of skew off it.
     var scale = Matrix3(rows: .zero, .zero, .zero)
 
-    @inline(__always) init() {}
+    @inline(__always) package init() {}
 
     /// Whether a working sensor could have these errors.
-    @inline(__always) var isSound: Bool {
+    @inline(__always) package var isSound: Bool {
         bias.squared < Tuning.Sound.gyroBias.squared
             && scale.x.squared + scale.y.squared + scale.z.squared < Tuning.Sound.gyroScale.squared
     }
@@ -26,7 +26,7 @@ struct GyroErrors {
 }
 
 /// The accelerometer's errors, or a derivative with respect to them.
-struct AccelErrors {
+package struct AccelErrors {
     /// In m/s².
     var bias = Vector3.zero
     /// The seconds by which it leads the gyroscope.

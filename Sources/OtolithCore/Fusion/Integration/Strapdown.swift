@@ -1,5 +1,5 @@
 /// Integrates usable readings: the rate into the attitude, and the force into a velocity.
-struct Strapdown {
+package struct Strapdown {
     /// The sums of the block in progress. Vectors are in level axes.
     struct Sums {
         var gyro: Tally
@@ -45,11 +45,11 @@ struct Strapdown {
     var sums = Sums(gyro: Tally(origin: Lanes()), accel: Tally(origin: Lanes()))
     /// From the last block's middle to its end, with that block's Jacobian.
     private var tail = (velocity: Lanes(), seconds: Scalar(0), x: AccelErrors(), y: AccelErrors())
-    private(set) var calibration = GyroErrors()
+    package private(set) var calibration = GyroErrors()
 
-    @inline(__always) var attitude: Quaternion { rotation.quaternion }
+    @inline(__always) package var attitude: Quaternion { rotation.quaternion }
 
-    @inline(__always) mutating func calibrate(_ errors: GyroErrors) {
+    @inline(__always) package mutating func calibrate(_ errors: GyroErrors) {
         (calibration, gain) = (errors, Columns(complementOf: errors.scale))
         offset = gain * Lanes(errors.bias)
     }
@@ -180,7 +180,7 @@ struct Strapdown {
     }
 
     /// Turns the level axes by `correction` between two blocks.
-    @inline(always) mutating func correct(by correction: Quaternion) {
+    @inline(__always) package mutating func correct(by correction: Quaternion) {
         rotation = Lanes(correction).composed(with: rotation).normalized
         strideStart = rotation
         tail.velocity = Lanes(correction).rotate(tail.velocity)

@@ -35,9 +35,9 @@ struct Tally {
 }
 
 /// A sensor's readings over a block, in device axes. The variances are sums over the axes.
-struct Moments {
+package struct Moments {
     var mean = Vector3.zero
-    var variance: Scalar = 0
+    package var variance: Scalar = 0
     /// The variance that `mean` would have if the readings were white noise.
     var meanVariance: Scalar = 0
 }

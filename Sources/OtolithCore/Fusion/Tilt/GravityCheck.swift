@@ -3,12 +3,12 @@
 /// A horizontal force is either an acceleration or a wrong tilt. An acceleration leaves the
 /// vertical part of the force at 1 g. A wrong tilt leaves its length at 1 g, so that the vertical
 /// part falls short. The same test runs on a steady force, which is quick, and on a long mean.
-struct GravityCheck {
+package struct GravityCheck {
     /// The true vertical in level axes, and the seconds for which the tilt has been wrong.
     typealias Verdict = (force: Vector3, seconds: Scalar)
 
     /// What this accelerometer reads for 1 g in the present pose, in m/s².
-    private(set) var gravity = standardGravity
+    package private(set) var gravity = standardGravity
     /// The squared error of the tilt, in rad², that the long mean shows.
     private(set) var evidence: Scalar = 0
     /// The mean of the steady force, its count of blocks, and the variance of its length.

@@ -1,12 +1,12 @@
 /// A measurement z = H x + noise, whose row H has at most three terms.
-struct Measurement {
+package struct Measurement {
     /// The terms are the states `first`, `first + spacing` and `first + 2 * spacing`.
-    let first: Int
-    var spacing = 1
-    let weights: Vector3
+    package let first: Int
+    package var spacing = 1
+    package let weights: Vector3
     var value: Scalar = 0
     /// Of the measurement noise.
-    var variance: Scalar
+    package var variance: Scalar
 
     /// H x.
     @inline(__always) func predicted(by x: StateVector) -> Scalar {
@@ -15,7 +15,7 @@ struct Measurement {
 
     /// That the pair of states from `first` on is zero, as two measurements whose noises are
     /// independent.
-    @inline(__always) static func zero(pair first: Int, noise: Spread) -> (Self, Self) {
+    @inline(__always) package static func zero(pair first: Int, noise: Spread) -> (Self, Self) {
         let shared = -noise.xy / noise.yy
         return (
             Measurement(first: first, weights: Vector3(0, 1, 0), variance: noise.yy),
@@ -27,20 +27,35 @@ struct Measurement {
 }
 
 /// The variances Q that a block adds to the states.
-struct ProcessNoise {
-    var tilt: Scalar = 0
-    var velocity: Scalar = 0
+package struct ProcessNoise {
+    package var tilt: Scalar
+    package var velocity: Scalar
     /// What the cruise gains, the stray velocity loses.
-    var cruise = Spread()
-    var position: Scalar = 0
-    var gyroBias: Scalar = 0
+    package var cruise: Spread
+    package var position: Scalar
+    package var gyroBias: Scalar
+
+    @inline(__always) package init(
+        tilt: Scalar = 0, velocity: Scalar = 0, cruise: Spread = Spread(), position: Scalar = 0,
+        gyroBias: Scalar = 0
+    ) {
+        (self.tilt, self.velocity, self.cruise) = (tilt, velocity, cruise)
+        (self.position, self.gyroBias) = (position, gyroBias)
+    }
 }
 
 /// The standard deviations of the sensors' errors before any sample.
-struct SensorPrior {
-    var gyroBias, gyroScale, gyroSkew, accelBias, accelLead: Scalar
+package struct SensorPrior {
+    package var gyroBias, gyroScale, gyroSkew, accelBias, accelLead: Scalar
 
-    func variance(of state: Int) -> Scalar {
+    package init(
+        gyroBias: Scalar, gyroScale: Scalar, gyroSkew: Scalar, accelBias: Scalar, accelLead: Scalar
+    ) {
+        (self.gyroBias, self.gyroScale, self.gyroSkew) = (gyroBias, gyroScale, gyroSkew)
+        (self.accelBias, self.accelLead) = (accelBias, accelLead)
+    }
+
+    package func variance(of state: Int) -> Scalar {
         if state < State.gyroScale { return gyroBias.squared }
         if state < State.accelBias {
             return ((state - State.gyroScale) % 4 == 0 ? gyroScale : gyroSkew).squared
@@ -50,21 +65,21 @@ struct SensorPrior {
 }
 
 /// The state x and its covariance P, with the two halves of a Kalman filter.
-struct Kalman {
+package struct Kalman {
     /// What a measurement did. With S as its innovation's variance, the gain K is `root * scale`.
-    struct Update {
+    package struct Update {
         /// P Hᵀ / √S. Its product with itself, which P loses, is exactly symmetric.
-        let root: StateVector
+        package let root: StateVector
         /// 1 / √S.
-        let scale: Scalar
-        let innovation: Scalar
+        package let scale: Scalar
+        package let innovation: Scalar
     }
 
     /// P by rows. It is kept exactly symmetric.
     private var rows = InlineArray<24, StateVector>(repeating: StateVector())
-    var state = StateVector()
+    package var state = StateVector()
 
-    init(prior: SensorPrior) {
+    package init(prior: SensorPrior) {
         for index in State.gyroBias..<State.count { self[index, index] = prior.variance(of: index) }
     }
 
@@ -73,7 +88,9 @@ struct Kalman {
         set { withRows { UnsafeRawPointer($0 + row).scalars[column] = newValue } }
     }
 
-    @inline(__always) mutating func row(_ index: Int) -> StateVector { withRows { $0[index] } }
+    @inline(__always) package mutating func row(_ index: Int) -> StateVector {
+        withRows { $0[index] }
+    }
 
     /// The sum of the variances of two states.
     @inline(__always) mutating func variance(pair first: Int) -> Scalar {
@@ -89,7 +106,7 @@ struct Kalman {
     }
 
     /// Forgets all about a pair of states, which become zero.
-    mutating func reset(pair first: Int, deviation: Scalar) {
+    package mutating func reset(pair first: Int, deviation: Scalar) {
         for index in first..<first + 2 {
             for other in 0..<State.count { (self[index, other], self[other, index]) = (0, 0) }
             (self[index, index], state[index]) = (deviation.squared, 0)
@@ -106,19 +123,19 @@ struct Kalman {
     }
 
     /// Allows for the cruise to be off by `error` m/s in any direction.
-    mutating func doubtCruise(by error: Scalar) {
+    package mutating func doubtCruise(by error: Scalar) {
         add(Spread(even: error.squared), State.cruise, State.cruise)
     }
 
     /// x ← F x + input, and P ← F (F P)ᵀ. F changes only the states of the motion, so the second
     /// product needs only their columns.
-    @inline(always) mutating func predict(_ transition: Transition) {
+    @inline(__always) package mutating func predict(_ transition: Transition) {
         transition.advance(&state)
         Self.propagate(&rows, by: transition)
     }
 
     /// P ← P + Q.
-    @inline(always) mutating func add(_ noise: ProcessNoise) {
+    @inline(__always) package mutating func add(_ noise: ProcessNoise) {
         add(Spread(even: noise.tilt), State.tilt, State.tilt)
         add(Spread(even: noise.velocity) + noise.cruise, State.stray, State.stray)
         add(noise.cruise * -1, State.stray, State.cruise)
@@ -130,7 +147,7 @@ struct Kalman {
 
     /// Lets every error but the gyroscope's bias fall back towards its prior, of which it keeps
     /// the share `retention`: a step of a Gauss–Markov process.
-    mutating func age(retention: Scalar, towards prior: SensorPrior) {
+    package mutating func age(retention: Scalar, towards prior: SensorPrior) {
         for row in 0..<State.count {
             let factor = row < State.gyroScale ? 1 : retention
             for column in 0..<State.count {
@@ -143,7 +160,9 @@ struct Kalman {
     }
 
     /// x ← x + K ν, and P ← P − K S Kᵀ.
-    @discardableResult @inline(always) mutating func update(_ measurement: Measurement) -> Update {
+    @discardableResult @inline(__always) package mutating func update(_ measurement: Measurement)
+        -> Update
+    {
         let update = innovate(measurement, cross: cross(measurement))
         var root = update.root
         Self.subtract(squaresOf: &root, count: 1, from: &rows)
@@ -151,8 +170,8 @@ struct Kalman {
     }
 
     /// The same for one measurement after another, in one pass over P.
-    @discardableResult @inline(always)
-    mutating func update(_ pair: (Measurement, Measurement)) -> (Update, Update) {
+    @discardableResult @inline(__always)
+    package mutating func update(_ pair: (Measurement, Measurement)) -> (Update, Update) {
         let first = innovate(pair.0, cross: cross(pair.0))
         let second = innovate(
             pair.1, cross: cross(pair.1) - first.root * pair.1.predicted(by: first.root))

@@ -2,7 +2,7 @@
 ///
 /// Acceleration that comes and goes makes the stray velocity a noisier measurement. Acceleration
 /// that lasts makes the cruise wander, above all on a platform that hardly rocks.
-struct MotionNoise {
+package struct MotionNoise {
     /// The mean square of the acceleration, in (m/s²)².
     private var briskness = Tuning.Start.acceleration.squared
     /// The same over a moment.
@@ -61,7 +61,7 @@ struct MotionNoise {
 
     /// The variance that the tilt gains each second for each (rad/s)² of rocking, in seconds, as
     /// far as the corrections show the gyroscope to be worse than usual.
-    @inline(always) var slip: Scalar {
+    @inline(__always) package var slip: Scalar {
         typealias K = Tuning.Slip
         let excess = (correctionPower - K.allowance.squared * briskness).positivePart
         return K.gain.squared * excess

@@ -1,7 +1,7 @@
 /// The measurement that the velocity is the forward speed along the forward axis.
 ///
 /// Its noise follows its own innovations, so a speed that does not fit the motion counts for little.
-struct SpeedAid {
+package struct SpeedAid {
     /// The velocity at the latest reading, in m/s and level axes, while that is recent.
     private(set) var velocity: Vector3?
     private var silence: Scalar = 0
@@ -10,7 +10,9 @@ struct SpeedAid {
 
     @inline(__always) init() {}
 
-    @inline(__always) var fits: Bool { velocity != nil && misfit < Tuning.Speed.misfit.squared }
+    @inline(__always) package var fits: Bool {
+        velocity != nil && misfit < Tuning.Speed.misfit.squared
+    }
 
     /// From 0 to 1: how surely the vehicle is under way, so that a steady rate may be a bend.
     @inline(__always) func headway(in block: Block) -> Scalar {
@@ -44,12 +46,12 @@ struct SpeedAid {
     }
 
     /// A cruise that is measured need not be assumed steady. In (m/s)².
-    @inline(__always) static func cruiseNoise(over t: Scalar) -> Spread {
+    @inline(__always) package static func cruiseNoise(over t: Scalar) -> Spread {
         Spread(even: Tuning.Speed.cruiseWalk.squared * t)
     }
 
     /// Of the velocity along x and along y.
-    @inline(__always) static func measurements(of velocity: Vector3, variance: Scalar)
+    @inline(__always) package static func measurements(of velocity: Vector3, variance: Scalar)
         -> (Measurement, Measurement)
     {
         let (spacing, weights) = (State.cruise - State.stray, Vector3(1, 1, 0))

@@ -1,30 +1,30 @@
 /// Where each state lies in a `StateVector`. Pairs are x then y, in level axes.
-enum State {
+package enum State {
     /// The rotation that takes the estimated level axes to the true ones, in rad.
-    @inline(__always) static var tilt: Int { 0 }
+    @inline(__always) package static var tilt: Int { 0 }
     /// The velocity less `cruise`, in m/s.
-    @inline(__always) static var stray: Int { 2 }
+    @inline(__always) package static var stray: Int { 2 }
     /// The velocity that lasts, and turns with the device, in m/s.
-    @inline(__always) static var cruise: Int { 4 }
+    @inline(__always) package static var cruise: Int { 4 }
     /// The integral of `stray`, in m. Only the smoother has it.
-    @inline(__always) static var position: Int { 6 }
+    @inline(__always) package static var position: Int { 6 }
     /// Three states, as in `GyroErrors`. From here on the states are the sensors' errors.
-    @inline(__always) static var gyroBias: Int { 8 }
+    @inline(__always) package static var gyroBias: Int { 8 }
     /// Nine states, by rows.
-    @inline(__always) static var gyroScale: Int { 11 }
+    @inline(__always) package static var gyroScale: Int { 11 }
     /// Three states, as in `AccelErrors`.
     @inline(__always) static var accelBias: Int { 20 }
     @inline(__always) static var accelLead: Int { 23 }
-    @inline(__always) static var count: Int { 24 }
+    @inline(__always) package static var count: Int { 24 }
 }
 
 /// A number for each state.
-struct StateVector: Linear {
+package struct StateVector: Linear {
     private var lanes = (Lanes(), Lanes(), Lanes(), Lanes(), Lanes(), Lanes())
 
-    @inline(__always) init() {}
+    @inline(__always) package init() {}
 
-    @inline(__always) subscript(index: Int) -> Scalar {
+    @inline(__always) package subscript(index: Int) -> Scalar {
         get { withUnsafePointer(to: lanes) { UnsafeRawPointer($0).scalars[index] } }
         set {
             withUnsafeMutablePointer(to: &lanes) { UnsafeRawPointer($0).scalars[index] = newValue }
@@ -32,12 +32,12 @@ struct StateVector: Linear {
     }
 
     /// Two states as a horizontal vector.
-    @inline(__always) subscript(pair first: Int) -> Vector3 {
+    @inline(__always) package subscript(pair first: Int) -> Vector3 {
         get { Vector3(self[first], self[first &+ 1], 0) }
         set { (self[first], self[first &+ 1]) = (newValue.x, newValue.y) }
     }
 
-    @inline(__always) subscript(triple first: Int) -> Vector3 {
+    @inline(__always) package subscript(triple first: Int) -> Vector3 {
         get { Vector3(self[first], self[first &+ 1], self[first &+ 2]) }
         set { (self[pair: first], self[first &+ 2]) = (newValue, newValue.z) }
     }
@@ -47,25 +47,29 @@ struct StateVector: Linear {
         set { (lanes.0, lanes.1) = newValue.lanes }
     }
 
-    @inline(__always) var gyro: GyroErrors {
+    @inline(__always) package var gyro: GyroErrors {
         get { unsafeBitCast((lanes.2, lanes.3, lanes.4), to: GyroErrors.self) }
         set { (lanes.2, lanes.3, lanes.4) = newValue.lanes }
     }
 
-    @inline(__always) var accel: AccelErrors {
+    @inline(__always) package var accel: AccelErrors {
         get { unsafeBitCast(lanes.5, to: AccelErrors.self) }
         set { lanes.5 = newValue.lanes }
     }
 
-    @inline(__always) mutating func add(_ other: StateVector, times factor: Scalar) {
+    @inline(__always) package mutating func add(_ other: StateVector, times factor: Scalar) {
         self = self + other * factor
     }
 
-    @inline(__always) static func + (a: Self, b: Self) -> Self { a.combined(with: b, by: +) }
+    @inline(__always) package static func + (a: Self, b: Self) -> Self {
+        a.combined(with: b, by: +)
+    }
 
-    @inline(__always) static func - (a: Self, b: Self) -> Self { a.combined(with: b, by: -) }
+    @inline(__always) package static func - (a: Self, b: Self) -> Self {
+        a.combined(with: b, by: -)
+    }
 
-    @inline(__always) static func * (a: Self, factor: Scalar) -> Self {
+    @inline(__always) package static func * (a: Self, factor: Scalar) -> Self {
         a.combined(with: a) { lanes, _ in lanes * factor }
     }
 

@@ -1,7 +1,7 @@
 /// How like one block is to the last, beyond what the sensors' own noise and vibration explain.
-struct Stillness {
+package struct Stillness {
     /// Near 1 while the readings are steady, and near 0 in any real movement.
-    private(set) var calm: Scalar = 0
+    package private(set) var calm: Scalar = 0
     /// Seconds for which each block has been nearly calm, whatever came before.
     private(set) var lull: Scalar = 0
     /// Seconds for which the force has stayed where it was, in device axes.

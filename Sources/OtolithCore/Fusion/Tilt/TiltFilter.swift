@@ -1,23 +1,23 @@
 /// The Kalman filter that corrects the tilt and calibrates the sensors, one block at a time.
 /// docs/filter.md derives it.
-struct TiltFilter {
+package struct TiltFilter {
     /// What a step found, beyond what stays in the filter.
-    struct Outcome {
+    package struct Outcome {
         /// The rotation that corrects the attitude, in level axes.
-        var correction = Quaternion.identity
+        package var correction = Quaternion.identity
         /// If the tilt was found anew, the seconds for which it had been wrong.
-        var lostFor: Scalar?
+        package var lostFor: Scalar?
         /// The variance that the gyroscope's bias gained at a stroke, in (rad/s)².
-        var biasDoubt: Scalar = 0
-        var meanRate: Measurement?
-        var speedVariance: Scalar?
+        package var biasDoubt: Scalar = 0
+        package var meanRate: Measurement?
+        package var speedVariance: Scalar?
     }
 
     private(set) var kalman = Kalman(prior: Tuning.prior)
-    private(set) var noise = MotionNoise()
-    private(set) var stillness = Stillness()
-    private(set) var check = GravityCheck()
-    private(set) var speed = SpeedAid()
+    package private(set) var noise = MotionNoise()
+    package private(set) var stillness = Stillness()
+    package private(set) var check = GravityCheck()
+    package private(set) var speed = SpeedAid()
     private(set) var meanRate = MeanRate()
     /// Seconds since the first block ended.
     private(set) var age: Scalar = 0

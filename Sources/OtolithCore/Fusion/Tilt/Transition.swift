@@ -1,26 +1,28 @@
 /// The state transition F across one block, and the known input that goes with it.
-struct Transition {
-    var tiltJacobian = (x: GyroErrors(), y: GyroErrors())
-    var velocityJacobian = (x: AccelErrors(), y: AccelErrors())
+package struct Transition {
+    package var tiltJacobian = (x: GyroErrors(), y: GyroErrors())
+    package var velocityJacobian = (x: AccelErrors(), y: AccelErrors())
     /// The velocity that gravity adds for each radian of tilt, in m/s.
-    var lift: Scalar = 0
+    package var lift: Scalar = 0
     /// The cruise turns with the device, and keeps this share of itself.
-    var yaw = Yaw()
-    var retention: Scalar = 1
+    package var yaw = Yaw()
+    package var retention: Scalar = 1
     /// A bias about the vertical turns the level axes under a known velocity: the vertical in
     /// device axes, and the change of velocity in m/s for each rad/s about it.
-    var up = Vector3.zero
-    var veer = Vector3.zero
+    package var up = Vector3.zero
+    package var veer = Vector3.zero
     /// The seconds for which the position gathers the stray velocity.
-    var travelTime: Scalar = 0
+    package var travelTime: Scalar = 0
     /// What the block adds to the tilt in rad and to the velocity in m/s, if the sensors are perfect.
     var input = (tilt: Vector3.zero, velocity: Vector3.zero)
 
-    @inline(__always) init() {}
+    @inline(__always) package init() {}
 
     /// `block` was integrated with `calibration`, and ended with `up` as the vertical.
     /// `velocity` is that which the speed gives.
-    @inline(always) init(_ block: Block, calibration: GyroErrors, up: Vector3, velocity: Vector3) {
+    @inline(__always) package init(
+        _ block: Block, calibration: GyroErrors, up: Vector3, velocity: Vector3
+    ) {
         (tiltJacobian, velocityJacobian) = (block.tiltJacobian, block.velocityJacobian)
         lift = block.velocityChange.z
         yaw = Yaw(block.turn.z)

@@ -38,7 +38,7 @@ extension Tuning {
     }
 
     /// Readings that are late, clipped or missing.
-    enum Input {
+    package enum Input {
         /// Nanoseconds of silence after which a sensor is out.
         static let patience: Int64 = 500_000_000
         /// An interval of more than this many periods has lost a sample.
@@ -56,7 +56,7 @@ extension Tuning {
         static let shortfall = 0.5
         /// m/s². The acceleration that a clipped reading may have cut off, and a missing one hide.
         static let clippedAccel = 2.0
-        static let unseenAccel = 3.0
+        package static let unseenAccel = 3.0
         /// rad. An unseen turn beyond this is too much for a linear filter.
         static let lostTurn = 0.26
     }

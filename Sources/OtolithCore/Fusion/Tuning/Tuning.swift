@@ -2,10 +2,10 @@
 ///
 /// Noises are standard deviations or the roots of densities, and add as squares. Those that
 /// Tests/Benchmarks/fusion/search.py names were found by it, and the others were chosen.
-enum Tuning {
+package enum Tuning {
     /// Seconds in a block: just under a quarter, so that round rates give even blocks. Shorter ones
     /// cost more and are no more accurate.
-    static let blockLength = 0.245
+    package static let blockLength = 0.245
     /// Seconds of samples that share one attitude in the Jacobians: a third of a block.
     static let strideLength = 0.082
     /// Seconds between samples below which coning is too small to be worth its cost: 220 Hz.
@@ -23,9 +23,9 @@ enum Tuning {
             accelBias: Prior.accelBias, accelLead: Prior.accelLead)
     }
 
-    enum Prior {
+    package enum Prior {
         /// rad/s. Data sheets allow 1 to 5 °/s; `Bias` widens it for a steady reading.
-        static let gyroBias = 0.07
+        package static let gyroBias = 0.07
         /// The shares by which a gyroscope's scales and its axes are off.
         static let gyroScale = 0.011
         static let gyroSkew = 0.0075
@@ -37,19 +37,19 @@ enum Tuning {
 
     /// Every error but the gyroscope's bias falls back to its prior, so that none that the motion
     /// leaves hidden can wander off, and none is learnt for ever.
-    enum Ageing {
+    package enum Ageing {
         /// Seconds: about the time in which a device warms up.
         static let duration = 1800.0
         /// How many times faster still it goes in calm, when only noise moves those errors.
         static let byCalm = 8.0
         /// Seconds between steps of it, which touch the whole covariance.
-        static let interval = 16.0
+        package static let interval = 16.0
     }
 
     /// A start may be in the middle of any manoeuvre. Calm takes this doubt away at once.
-    enum Start {
+    package enum Start {
         /// rad. A racing drone's thrust is this far from the vertical.
-        static let tilt = 0.5
+        package static let tilt = 0.5
         /// m/s, of the stray velocity and of the cruise.
         static let stray = 1.0
         static let cruise = 3.2
@@ -116,7 +116,7 @@ enum Tuning {
     }
 
     /// The measurement that the stray velocity is zero.
-    enum Stray {
+    package enum Stray {
         /// m/s·√s: at rest; for each m/s² of acceleration, lately and just now; and for each
         /// m/s² of a lasting one.
         static let floor = 0.022
@@ -130,15 +130,15 @@ enum Tuning {
         /// m/s·√s for each m/s of outliers.
         static let byOutliers = 2.4
         /// m/s/√s. The velocity's process noise: an accelerometer's white noise of 300 µg/√Hz.
-        static let walk = 0.003
+        package static let walk = 0.003
     }
 
     /// The process noise of the cruise.
-    enum Cruise {
+    package enum Cruise {
         /// Seconds in which it would die away. This is what says that no vehicle speeds up for ever.
         static let duration = 27.0
         /// m/s/√s: always, and for each m/s of itself, which makes up for that dying away.
-        static let walk = 0.005
+        package static let walk = 0.005
         static let byItself = 0.39
         /// m/s/√s for each m/s² of lasting acceleration, now and lately.
         static let byPresent = 6.9
@@ -175,9 +175,9 @@ enum Tuning {
         static let leastGain = 0.001
     }
 
-    enum Bias {
+    package enum Bias {
         /// rad/s on one axis: 25 °/s. The worst chips are sold with 20.
-        static let most = 0.436
+        package static let most = 0.436
         /// A rate is steady if it changes by less than this many rad/s a block, for these seconds.
         static let steadyRate = 0.02
         static let steadyTime = 0.45
@@ -248,7 +248,7 @@ enum Tuning {
     }
 
     /// The measurement of the forward speed.
-    enum Speed {
+    package enum Speed {
         /// m/s·√s: always, for slip and for a sensor away from the axle, and for each m/s of its
         /// recent innovations.
         static let floor = 0.21
@@ -258,9 +258,9 @@ enum Tuning {
         /// m/s. With innovations beyond this, the speed does not fit the motion.
         static let misfit = 1.5
         /// Seconds of silence after which it is out. A satellite receiver reports once a second.
-        static let patience = 3.0
+        package static let patience = 3.0
         /// m/s. How far off the velocity is before the first reading.
-        static let unknown = 10.0
+        package static let unknown = 10.0
         /// m/s/√s. The cruise's process noise while it is measured: a car's acceleration.
         static let cruiseWalk = 1.0
         /// Above these m/s a vehicle is under way, and may hold a bend of these rad/s.

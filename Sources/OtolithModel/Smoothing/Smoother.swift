@@ -139,7 +139,7 @@ private struct Smoother {
         for index in (0..<count).reversed() {
             let reading = sample(index)
             fusion.update(Sample(time: ~reading.time, accel: reading.accel))
-            if fusion.integrator.accelerometer.reading.vector == reading.accel {
+            if fusion.integrator.force == reading.accel {
                 forces[index] = fusion.integrator.follower.force
             }
         }
@@ -176,15 +176,6 @@ private struct Guide {
         integrator.strapdown.correct(by: correction)
         next += 1
         return (next - 1, block, correction)
-    }
-}
-
-extension Integrator {
-    /// Returns whether the block is complete.
-    fileprivate mutating func take(_ sample: Sample, forward: Vector3) -> Bool {
-        let isDue = sample.withReadings { take(time: sample.time, accel: $0, gyro: $1, mag: $2) }
-        if let speed = sample.speed { take(speed: speed, along: forward) }
-        return isDue
     }
 }
 

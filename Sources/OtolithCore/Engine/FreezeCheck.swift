@@ -4,7 +4,7 @@
 /// when the sensor was noisy just before, and could not have gone quiet by itself, because its
 /// steps are finer than any real sensor's noise, or it flickered while resting in this same pose,
 /// or the value is not the size of gravity.
-package struct FreezeCheck {
+struct FreezeCheck {
     /// Seconds and readings of repetition that are asked for.
     private static let patience = (seconds: 1.0, readings: 10)
     /// m/s². Half a milli-g, which is below the noise of consumer parts.
@@ -23,32 +23,30 @@ package struct FreezeCheck {
     private var lastStep = Vector3.zero
     private var smallestStep = Double.infinity
     private var turningShare = 0.0
-    private var rest = (pose: Vector3.zero, since: 0.0)
-    private var changedAt = 0.0
+    private var rest = (pose: Vector3.zero, since: Instant.start)
+    private var changedAt = Instant.start
     private var repeats = 0
     private var shouldVary = false
     private var duration = 0.0
 
-    package init() {}
-
-    package var isFrozen: Bool {
+    var isFrozen: Bool {
         shouldVary && duration >= Self.patience.seconds && repeats >= Self.patience.readings
     }
 
     /// Seconds of repetition, unless the sensor has shown steps coarse enough to explain it.
-    package var repeating: Double {
+    var repeating: Double {
         smallestStep.isFinite && smallestStep > Self.fineStep ? 0 : duration
     }
 
-    /// `accel` is finite, in m/s²; `time` is in seconds.
-    package mutating func update(_ accel: Vector3, at time: Double) {
+    /// `accel` is finite, in m/s².
+    @inline(__always) mutating func update(_ accel: Vector3, at time: Instant) {
         if last == nil { changedAt = time }
         let step = accel - (last ?? accel)
         last = accel
         let turned = step.x * lastStep.x < 0 || step.y * lastStep.y < 0 || step.z * lastStep.z < 0
         turningShare += ((turned ? 1 : 0) - turningShare) / Self.noiseMemory
         guard step != .zero else {
-            repeats += 1
+            repeats = min(repeats + 1, Self.patience.readings)
             duration = time - changedAt
             return
         }

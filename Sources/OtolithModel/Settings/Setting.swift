@@ -1,6 +1,7 @@
 /// One field of `Root` that C, Python and the command line set by name.
 package struct Setting<Root> {
     package let name: String
+    package private(set) var form = SettingForm.value
     /// One line for `--help`: the meaning, and the unit or the choices.
     package let summary: String
     /// The present value as text; nil where it is unset.
@@ -49,8 +50,25 @@ package struct Setting<Root> {
             name, summary,
             read: { read($0[keyPath: field]) },
             write: { outer, text throws(OtolithError) in try write(&outer[keyPath: field], text) },
-            check: { outer throws(OtolithError) in try check(outer[keyPath: field]) })
+            check: { outer throws(OtolithError) in try check(outer[keyPath: field]) }
+        ).formed(as: form)
     }
+
+    private func formed(as form: SettingForm) -> Setting {
+        var setting = self
+        setting.form = form
+        return setting
+    }
+}
+
+/// What a setting takes.
+package enum SettingForm: String {
+    /// True or false, so that an option for it needs no value.
+    case flag
+    /// Any text.
+    case text
+    /// Numbers, or words from a list.
+    case value
 }
 
 extension Setting {
@@ -78,7 +96,8 @@ extension Setting {
     {
         Setting(
             name, summary, field, expected: "true or false",
-            parse: truth, format: { String($0) })
+            parse: truth, format: { String($0) }
+        ).formed(as: .flag)
     }
 
     package static func flag(
@@ -86,7 +105,8 @@ extension Setting {
     ) -> Setting {
         Setting(
             name, summary, field, expected: "true or false",
-            parse: { truth($0).map(Optional.some) }, format: { $0.map { String($0) } })
+            parse: { truth($0).map(Optional.some) }, format: { $0.map { String($0) } }
+        ).formed(as: .flag)
     }
 
     package static func text(
@@ -94,7 +114,8 @@ extension Setting {
     ) -> Setting {
         Setting(
             name, summary, field, expected: "some text",
-            parse: { $0.isEmpty ? nil : .some($0) }, format: { $0 })
+            parse: { $0.isEmpty ? nil : .some($0) }, format: { $0 }
+        ).formed(as: .text)
     }
 
     package static func choice<Choice: CaseIterable & RawRepresentable<String>>(
@@ -130,15 +151,4 @@ extension CaseIterable where Self: RawRepresentable<String> {
 
 private func truth(_ text: String) -> Bool? {
     ["true": true, "1": true, "false": false, "0": false][text.lowercased()]
-}
-
-extension Setting {
-    /// Whether the setting is true or false, so that an option for it needs no value.
-    package func isSwitch(in root: Root) -> Bool {
-        func takes(_ text: String) -> Bool {
-            var root = root
-            return (try? write(&root, text)) != nil
-        }
-        return takes("true") && !takes("neither")
-    }
 }

@@ -1,11 +1,16 @@
-extension Publisher<Vector3, Never> {
-    /// The tilt rule over a stream of gravity vectors. It starts from unknown, and gives changes.
+extension Publisher where Output == Vector3 {
+    /// The monitor's tilt rule, for any stream of gravity in g. It starts from unknown, and gives
+    /// each change. A monitor also says unknown while its filter is too uncertain.
     ///
-    ///     class    A A B A A A A B B B B C A C A C A C A C A A A A
-    ///     tilt               A         B         unknown         A
-    ///                    |hold|   |hold| |unsettled|        |hold|
-    func tilt(_ settings: Tilt.Settings, scheduler: VirtualTimeScheduler)
-        -> some Publisher<Tilt, Never>
+    ///     monitor.$deviceMotion.map(\.gravity).tilt(scheduler: scheduler)
+    public func tilt(_ settings: Tilt.Settings = .init(), scheduler: some Scheduler)
+        -> AnyPublisher<Tilt, Failure>
+    {
+        Deferred { changes(settings, scheduler: scheduler) }.eraseToAnyPublisher()
+    }
+
+    private func changes(_ settings: Tilt.Settings, scheduler: some Scheduler)
+        -> some Publisher<Tilt, Failure>
     {
         let classes = scan(Tilt.unknown) { $0.next(gravity: $1, settings) }
             .removeDuplicates()

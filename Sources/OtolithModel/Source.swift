@@ -38,6 +38,12 @@ package protocol SourceSink: AnyObject, Sendable {
     func send(_ input: SourceInput)
     /// Stalls at once, for a cause that the source knows. A watchdog notices all other silence.
     func reportSilence(reason: String)
+    /// Takes what the source has to say about its data, for the closing status.
+    func note(_ text: String)
+}
+
+extension SourceSink {
+    package func note(_ text: String) {}
 }
 
 /// A producer of inputs with threads of its own. An instance serves one run.

@@ -2,15 +2,17 @@ import Glibc
 
 /// Builds text for output without allocating for each number.
 package struct TextBuffer: ~Copyable {
-    private var storage = UnsafeMutablePointer<UInt8>.allocate(capacity: 1 << 17)
-    private var capacity = 1 << 17
+    private var storage = UnsafeMutablePointer<UInt8>.allocate(capacity: 64)
+    private var capacity = 64
     package private(set) var count = 0
 
     package init() {}
 
     deinit { storage.deallocate() }
 
-    package var bytes: UnsafeBufferPointer<UInt8> { Bytes(start: storage, count: count) }
+    package var bytes: UnsafeBufferPointer<UInt8> { .init(start: storage, count: count) }
+
+    package var string: String { String(decoding: bytes, as: UTF8.self) }
 
     package mutating func removeAll() { count = 0 }
 
@@ -38,13 +40,13 @@ package struct TextBuffer: ~Copyable {
         var rest = units.magnitude
         var length = decimals &+ 1
         while length < 19, rest >= powersOfTen[length] { length &+= 1 }
-        storage[count] = .minus
+        storage[count] = UInt8(ascii: "-")
         count &+= (units < 0 ? 1 : 0) &+ length &+ (decimals > 0 ? 1 : 0)
         var cursor = storage + count
         for place in 0..<length {
             if place == decimals, place > 0 {
                 cursor -= 1
-                cursor.pointee = .point
+                cursor.pointee = UInt8(ascii: ".")
             }
             cursor -= 1
             cursor.pointee = 0x30 &+ UInt8(truncatingIfNeeded: rest % 10)
@@ -80,15 +82,25 @@ package struct TextBuffer: ~Copyable {
     }
 }
 
+package let powersOfTen: [UInt64] = [
+    1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000,
+    10_000_000_000, 100_000_000_000, 1_000_000_000_000, 10_000_000_000_000, 100_000_000_000_000,
+    1_000_000_000_000_000, 10_000_000_000_000_000, 100_000_000_000_000_000,
+    1_000_000_000_000_000_000, 10_000_000_000_000_000_000,
+]
+
 private struct Digits: TextOutputStream {
     let free: UnsafeMutableBufferPointer<UInt8>
     var count = 0
 
-    mutating func write(_ text: String) { text.withBytes { _writeASCII($0) } }
+    mutating func write(_ text: String) {
+        var text = text
+        text.withUTF8 { _writeASCII($0) }
+    }
 
     // The standard library hands a number's digits to this hook before it would make a String.
     // swift-format-ignore: AlwaysUseLowerCamelCase
-    mutating func _writeASCII(_ text: Bytes) {
+    mutating func _writeASCII(_ text: UnsafeBufferPointer<UInt8>) {
         for byte in text.prefix(free.count - count) {
             free[count] = byte
             count += 1

@@ -1,12 +1,9 @@
 extension Double {
     /// With `decimals` (0 to 9) digits after a point, in every locale.
     package func fixed(_ decimals: Int) -> String {
-        let scale = (0..<decimals).reduce(Int64(1)) { power, _ in power * 10 }
-        guard let count = Int64(exactly: (magnitude * Double(scale)).rounded()) else {
-            return description
-        }
-        let whole = (self < 0 && count > 0 ? "-" : "") + String(count / scale)
-        return decimals == 0 ? whole : whole + "." + String(count % scale + scale).dropFirst()
+        var text = TextBuffer()
+        text.append(self, decimals: decimals)
+        return text.string
     }
 
     /// The shortest text that reads back as this number: `60`, `0.25`.
@@ -14,21 +11,6 @@ extension Double {
 }
 
 extension String {
-    /// As a JSON string, quotes included.
-    package var json: String {
-        var result = "\""
-        for scalar in unicodeScalars {
-            if scalar == "\"" || scalar == "\\" {
-                result += "\\\(scalar)"
-            } else if scalar.isControl {
-                result += "\\u" + String(scalar.value + 0x10000, radix: 16).dropFirst()
-            } else {
-                result.unicodeScalars.append(scalar)
-            }
-        }
-        return result + "\""
-    }
-
     /// With control characters replaced, so that text from a file or a device cannot drive a
     /// terminal.
     package var printable: String {
@@ -38,7 +20,7 @@ extension String {
 
 extension Unicode.Scalar {
     /// C0, C1, and the marks that reorder or break a line.
-    fileprivate var isControl: Bool {
+    var isControl: Bool {
         switch value {
         case 0..<0x20, 0x7F...0x9F, 0x2028...0x202E, 0x2066...0x2069: true
         default: false

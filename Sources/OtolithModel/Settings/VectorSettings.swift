@@ -1,11 +1,4 @@
 extension Setting {
-    /// A duration of up to a day. `summary` follows the word "seconds".
-    package static func seconds(
-        _ name: String, _ summary: String, _ field: WritableKeyPath<Root, Double>
-    ) -> Setting {
-        number(name, "seconds " + summary, field, in: 0...86400)
-    }
-
     /// Its length tells it from an accelerometer's reading, which points the other way.
     package static func gravity(
         _ name: String, _ summary: String, _ field: WritableKeyPath<Root, Vector3?>
@@ -14,7 +7,7 @@ extension Setting {
             name, summary, field, expected: "gravity in g, which points down: 0,0,-1 for face up",
             parse: { text in
                 Vector3.parse(text[...]).flatMap {
-                    (0.5...2).contains($0.length) ? .some($0) : nil
+                    $0.couldBeGravity ? .some($0) : nil
                 }
             },
             format: { $0.map { "\($0.x),\($0.y),\($0.z)" } })
@@ -34,17 +27,5 @@ extension Setting {
                     ?? Vector3.parse(text[...]).flatMap { $0.hasDirection ? $0 : nil }
             },
             format: { v in axes.first { $0.1 == v }?.0 ?? "\(v.x),\(v.y),\(v.z)" })
-    }
-}
-
-/// Refuses two settings that contradict each other.
-package func require(_ name: String, _ value: Double, below other: String, _ bound: Double)
-    throws(OtolithError)
-{
-    guard value < bound else {
-        throw OtolithError(
-            .invalid,
-            "\(name) (\(value.plain)) must be less than \(other) (\(bound.plain)). Change one of them."
-        )
     }
 }

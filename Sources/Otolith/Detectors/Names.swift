@@ -1,0 +1,238 @@
+// Each detector's names: in its descriptor, in its sentences, and in Swift.
+
+extension Descriptor {
+    package static let all: [Descriptor] = [tilt, level, orientation, hinge, motion]
+
+    private static let tilt = Descriptor(
+        name: "tilt", detector: .tilt,
+        fields: [
+            .state("frontal", Tilt.Frontal.self), .state("lateral", Tilt.Lateral.self),
+            .state("position", Tilt.Position.self), .flag("inverted"),
+        ],
+        settings: [
+            ("frontal", "g along z for up or down"),
+            ("lateral", "g along x for left or right"),
+            ("hysteresis", "g inside a threshold at which a tilt ends"),
+            ("hold", "seconds that a tilt must last"),
+            ("unsettled", "seconds of swinging before the tilt is unknown"),
+        ],
+        sentence: { $0.tilt.description })
+
+    private static let level = Descriptor(
+        name: "level", detector: .level,
+        fields: [
+            .state("level", Level.State.self), .number("angle", decimals: 1, unit: "°"),
+            .vector("reference"),
+        ],
+        settings: [
+            ("limit", "degrees for out-of-level"),
+            ("tipped", "degrees for tipped"),
+            ("hysteresis", "degrees inside a limit at which its state ends"),
+            ("hold", "seconds that a level state must last"),
+            ("frozen", "seconds of identical readings before unknown"),
+        ],
+        sentence: { $0.level.description })
+
+    private static let orientation = Descriptor(
+        name: "orientation", detector: .orientation,
+        fields: [.state("orientation", Orientation.self)],
+        settings: [
+            ("raised", "degrees that an edge must rise"),
+            ("flat", "degrees that count as flat"),
+            ("gap", "degrees between two edges' zones"),
+            ("hold", "seconds that an orientation must last"),
+        ],
+        sentence: { $0.orientation.sentence })
+
+    private static let hinge = Descriptor(
+        name: "hinge", detector: .hinge,
+        fields: [.state("posture", Hinge.Posture.self), .number("angle", decimals: 0, unit: "°")],
+        settings: [
+            ("closed", "degrees below which the lid is shut"),
+            ("tablet", "degrees that enter tablet"),
+            ("laptop", "degrees that leave tablet"),
+            ("vertical", "degrees from vertical where the angle is unknown"),
+            ("hold", "seconds that a posture must last"),
+        ],
+        sentence: { $0.hinge.description })
+
+    private static let motion = Descriptor(
+        name: "motion", detector: .motion,
+        fields: [.state("motion", Motion.State.self), .number("peak", decimals: 1, unit: " g")],
+        settings: [
+            ("moving", "g RMS that counts as moving"),
+            ("hold", "seconds of quiet before still"),
+            ("shake", "g for each stroke of a shake"),
+            ("fall", "g below which it falls"),
+            ("fall_hold", "seconds that a fall must last"),
+            ("impact", "g for an impact"),
+        ],
+        sentence: { $0.motion.description })
+}
+
+extension Tilt.Frontal: CustomStringConvertible, NamedState {
+    public var description: String { ["unknown", "none", "up", "down"][Int(rawValue)] }
+}
+
+extension Tilt.Lateral: CustomStringConvertible, NamedState {
+    public var description: String { ["unknown", "none", "left", "right"][Int(rawValue)] }
+}
+
+extension Tilt.Position: CustomStringConvertible, NamedState {
+    public var description: String { ["unknown", "vertical", "not-vertical"][Int(rawValue)] }
+}
+
+extension Tilt: CustomStringConvertible {
+    /// A sentence for display, such as "The device is tilted left".
+    public var description: String {
+        switch (frontal, lateral) {
+        case (.unknown, _): "The tilt is unknown"
+        case (.none, .none): inverted ? "The device is upside down" : "The device is vertical"
+        case (.none, _): "The device is tilted \(lateral)"
+        case (_, .none): "The device is tilted \(frontal)"
+        default: "The device is tilted \(frontal) and \(lateral)"
+        }
+    }
+}
+
+extension Level.State: CustomStringConvertible, NamedState {
+    public var description: String {
+        ["unknown", "level", "out-of-level", "tipped"][Int(rawValue)]
+    }
+}
+
+extension Level: CustomStringConvertible {
+    /// A sentence for display.
+    public var description: String {
+        switch state {
+        case .unknown:
+            reference == nil
+                ? "The level is unknown, with no reference pose yet" : "The level is unknown"
+        case .level: "The device is level"
+        case .outOfLevel: "The device is out of level"
+        case .tipped: "The device has tipped over"
+        }
+    }
+}
+
+extension Orientation: CustomStringConvertible, NamedState {
+    public var description: String {
+        let words = [
+            "unknown", "normal", "bottom-up", "left-up", "right-up", "face-up", "face-down",
+        ]
+        return words[Int(rawValue)]
+    }
+
+    fileprivate var sentence: String {
+        switch self {
+        case .unknown: "The orientation is unknown"
+        case .normal: "The top edge is up"
+        case .bottomUp: "The bottom edge is up"
+        case .leftUp: "The left edge is up"
+        case .rightUp: "The right edge is up"
+        case .faceUp: "The device lies face up"
+        case .faceDown: "The device lies face down"
+        }
+    }
+}
+
+extension Hinge.Posture: CustomStringConvertible, NamedState {
+    public var description: String {
+        ["unknown", "closed", "laptop", "tent", "tablet"][Int(rawValue)]
+    }
+}
+
+extension Hinge: CustomStringConvertible {
+    /// A sentence for display.
+    public var description: String {
+        switch posture {
+        case .unknown: "The posture is unknown"
+        case .closed: "The lid is closed"
+        case .laptop: "The device is a laptop"
+        case .tent: "The device stands as a tent"
+        case .tablet: "The device is a tablet"
+        }
+    }
+}
+
+extension Motion.State: CustomStringConvertible, NamedState {
+    public var description: String {
+        ["unknown", "still", "moving", "shake", "free-fall", "impact"][Int(rawValue)]
+    }
+}
+
+extension Motion: CustomStringConvertible {
+    /// A sentence for display.
+    public var description: String {
+        switch state {
+        case .unknown: "The motion is unknown"
+        case .still: "The device is still"
+        case .moving: "The device is moving"
+        case .shake: "The device is being shaken"
+        case .freeFall: "The device is falling"
+        case .impact: "The device was hit"
+        }
+    }
+}
+
+extension Monitor.Event.Kind {
+    public static var tilt: Monitor.Event.Kind { Self(DetectorKind.tilt) }
+    public static var level: Monitor.Event.Kind { Self(DetectorKind.level) }
+    public static var orientation: Monitor.Event.Kind { Self(DetectorKind.orientation) }
+    public static var hinge: Monitor.Event.Kind { Self(DetectorKind.hinge) }
+    public static var motion: Monitor.Event.Kind { Self(DetectorKind.motion) }
+}
+
+extension Monitor.State {
+    public var tilt: Tilt { reports.tilt }
+    public var level: Level { reports.level }
+    public var orientation: Orientation { reports.orientation }
+    public var hinge: Hinge { reports.hinge }
+    public var motion: Motion { reports.motion }
+}
+
+extension Monitor.Configuration {
+    public var tilt: Tilt.Settings {
+        get { detectors.tilt }
+        set { detectors.tilt = newValue }
+    }
+
+    public var level: Level.Settings {
+        get { detectors.level }
+        set { detectors.level = newValue }
+    }
+
+    public var orientation: Orientation.Settings {
+        get { detectors.orientation }
+        set { detectors.orientation = newValue }
+    }
+
+    public var hinge: Hinge.Settings {
+        get { detectors.hinge }
+        set { detectors.hinge = newValue }
+    }
+
+    public var motion: Motion.Settings {
+        get { detectors.motion }
+        set { detectors.motion = newValue }
+    }
+}
+
+extension Handlers where Owner == Monitor {
+    @discardableResult
+    public func tilt(_ handler: @escaping Handler) -> HandlerToken { add(.tilt, handler) }
+
+    @discardableResult
+    public func level(_ handler: @escaping Handler) -> HandlerToken { add(.level, handler) }
+
+    @discardableResult
+    public func orientation(_ handler: @escaping Handler) -> HandlerToken {
+        add(.orientation, handler)
+    }
+
+    @discardableResult
+    public func hinge(_ handler: @escaping Handler) -> HandlerToken { add(.hinge, handler) }
+
+    @discardableResult
+    public func motion(_ handler: @escaping Handler) -> HandlerToken { add(.motion, handler) }
+}

@@ -1,0 +1,70 @@
+/// A detector's settings.
+package protocol NumericSettings {
+    /// Adds each number to `row`, in the order in which the descriptor and otolith_core.h name them.
+    mutating func list(in row: inout SettingRow)
+}
+
+extension NumericSettings {
+    package var row: SettingRow {
+        var (copy, row) = (self, SettingRow())
+        copy.list(in: &row)
+        return row
+    }
+
+    /// Takes the values of a row that came from settings of this type.
+    package mutating func adopt(_ row: SettingRow) {
+        var row = row
+        (row.count, row.isSource) = (0, true)
+        list(in: &row)
+    }
+}
+
+/// Up to eight settings as numbers, with the rules that they must obey.
+package struct SettingRow {
+    package struct Cell {
+        package var value = 0.0
+        package fileprivate(set) var range = 0.0...0.0
+        /// A bit for each cell that must be greater.
+        fileprivate var ceilings: UInt8 = 0
+    }
+
+    package fileprivate(set) var count = 0
+    fileprivate var isSource = false
+    private var cells = InlineArray<8, Cell>(repeating: Cell())
+
+    package subscript(index: Int) -> Cell {
+        get { cells[index] }
+        set { cells[index] = newValue }
+    }
+
+    /// The first two cells that are in the wrong order.
+    package var conflict: (lesser: Int, greater: Int)? {
+        for lesser in 0..<count {
+            for greater in 0..<count where cells[lesser].ceilings &>> greater & 1 == 1 {
+                if cells[lesser].value >= cells[greater].value { return (lesser, greater) }
+            }
+        }
+        return nil
+    }
+
+    package var isValid: Bool {
+        conflict == nil && (0..<count).allSatisfy { cells[$0].range.contains(cells[$0].value) }
+    }
+
+    /// Returns the index of the setting's cell.
+    @discardableResult @inline(never)
+    mutating func add(_ value: inout Double, in range: ClosedRange<Double>) -> Int {
+        if isSource { value = cells[count].value }
+        cells[count] = Cell(value: value, range: range)
+        count += 1
+        return count - 1
+    }
+
+    /// A duration of up to a day.
+    @discardableResult
+    mutating func add(seconds value: inout Double) -> Int { add(&value, in: 0...86400) }
+
+    @inline(never) mutating func require(_ lesser: Int, below greater: Int) {
+        cells[lesser].ceilings |= 1 &<< UInt8(truncatingIfNeeded: greater)
+    }
+}

@@ -1,0 +1,62 @@
+///     class    A A B A A A A B B B B C A C A C A C A C A A A A
+///     tilt               A         B         unknown         A
+///                    |hold|   |hold| |unsettled|        |hold|
+///
+/// It is also unknown while gravity is too uncertain to tell the classes apart.
+struct TiltDetector: Detector {
+    /// When the report last changed, in nanoseconds. A hold may run out between two samples.
+    private(set) var changedAt: Int64?
+    private var rule = TiltRule()
+    private var clarity: Clarity
+    private let settings: Tilt.Settings
+    private(set) var report = Tilt.unknown
+
+    init(_ settings: Tilt.Settings) {
+        self.settings = settings
+        clarity = Clarity(narrowest: settings.margin(of: Vector3(0, -1, 0)))
+    }
+
+    mutating func restart() { self = Self(settings) }
+
+    mutating func update(_ observation: Observation) -> Bool {
+        let (before, gravity) = (report, observation.motion.gravity)
+        while let deadline = rule.expire(by: observation.elapsed) { conclude(at: deadline) }
+        rule.take(gravity, at: observation.elapsed, settings)
+        clarity.update(observation, margin: settings.margin(of: gravity))
+        conclude(at: observation.elapsed)
+        return report != before
+    }
+
+    private mutating func conclude(at time: Int64) {
+        let tilt = clarity.isClear ? rule.tilt : .unknown
+        if tilt != report { (report, changedAt) = (tilt, time) }
+    }
+}
+
+/// The rule of the operator `tilt`, with two deadlines in place of its two debounces.
+struct TiltRule {
+    private var (settlesAt, givesUpAt) = (Int64.max, Int64.max)
+    private var candidate: Tilt?
+    private(set) var tilt = Tilt.unknown
+
+    /// Acts on the first deadline that is due by `now`, and returns it.
+    @inline(__always) mutating func expire(by now: Int64) -> Int64? {
+        let deadline = min(settlesAt, givesUpAt)
+        guard _slowPath(deadline <= now) else { return nil }
+        if givesUpAt == deadline {
+            tilt = .unknown
+        } else {
+            (tilt, settlesAt) = (candidate ?? .unknown, .max)
+        }
+        givesUpAt = .max
+        return deadline
+    }
+
+    @inline(__always)
+    mutating func take(_ gravity: Vector3, at now: Int64, _ settings: Tilt.Settings) {
+        let next = (candidate ?? .unknown).next(gravity: gravity, settings)
+        guard _slowPath(next != candidate) else { return }
+        if settlesAt == .max { givesUpAt = now &+ nanoseconds(upToADay: settings.unsettled) }
+        (candidate, settlesAt) = (next, now &+ nanoseconds(upToADay: settings.hold))
+    }
+}

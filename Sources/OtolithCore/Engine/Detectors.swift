@@ -1,0 +1,129 @@
+// The list of detectors. A new one gets a line beside each mention of the last.
+
+/// The raw value is the number of the detector's bit, in `Engine.Changes` and the C headers.
+package enum DetectorKind: UInt32, Sendable {
+    case tilt = 3
+    case level, orientation, hinge, motion
+
+    package var bit: UInt32 { 1 &<< rawValue }
+
+    package static func forEach(_ body: (DetectorKind) -> Void) {
+        var next = tilt.rawValue
+        while let kind = DetectorKind(rawValue: next) {
+            body(kind)
+            next += 1
+        }
+    }
+
+    /// Those that also take readings too weak to show which way is down.
+    package static var inFreeFall: UInt32 { motion.bit }
+}
+
+package struct DetectorSettings: Sendable {
+    package var tilt = Tilt.Settings()
+    package var level = Level.Settings()
+    package var orientation = Orientation.Settings()
+    package var hinge = Hinge.Settings()
+    package var motion = Motion.Settings()
+
+    package init() {}
+
+    package subscript(kind: DetectorKind) -> SettingRow {
+        get {
+            switch kind {
+            case .tilt: tilt.row
+            case .level: level.row
+            case .orientation: orientation.row
+            case .hinge: hinge.row
+            case .motion: motion.row
+            }
+        }
+        set {
+            switch kind {
+            case .tilt: tilt.adopt(newValue)
+            case .level: level.adopt(newValue)
+            case .orientation: orientation.adopt(newValue)
+            case .hinge: hinge.adopt(newValue)
+            case .motion: motion.adopt(newValue)
+            }
+        }
+    }
+}
+
+package struct Reports: Hashable, Sendable {
+    package var tilt = Tilt.unknown
+    package var level = Level.unknown
+    package var orientation = Orientation.unknown
+    package var hinge = Hinge.unknown
+    package var motion = Motion.unknown
+
+    package static var unknown: Reports { Reports() }
+
+    package func list(_ kind: DetectorKind, _ add: (ReportField) -> Void) {
+        switch kind {
+        case .tilt: tilt.list(add)
+        case .level: level.list(add)
+        case .orientation: orientation.list(add)
+        case .hinge: hinge.list(add)
+        case .motion: motion.list(add)
+        }
+    }
+}
+
+struct Detectors {
+    var tilt: TiltDetector
+    var level: LevelDetector
+    var orientation: OrientationDetector
+    var hinge: HingeDetector
+    var motion: MotionDetector
+
+    init(_ settings: DetectorSettings) {
+        tilt = TiltDetector(settings.tilt)
+        level = LevelDetector(settings.level)
+        orientation = OrientationDetector(settings.orientation)
+        hinge = HingeDetector(settings.hinge)
+        motion = MotionDetector(settings.motion)
+    }
+
+    var reports: Reports {
+        @inline(__always) get {
+            Reports(
+                tilt: tilt.report, level: level.report, orientation: orientation.report,
+                hinge: hinge.report, motion: motion.report)
+        }
+    }
+
+    /// Runs the detectors whose bits are given, and returns the bits of those that changed.
+    @inline(__always) mutating func update(_ bits: UInt32, with new: Observation) -> UInt32 {
+        tilt.update(new, as: .tilt, among: bits)
+            | level.update(new, as: .level, among: bits)
+            | orientation.update(new, as: .orientation, among: bits)
+            | hinge.update(new, as: .hinge, among: bits)
+            | motion.update(new, as: .motion, among: bits)
+    }
+
+    /// The same for making them start again.
+    @inline(never) mutating func restart(_ bits: UInt32) -> UInt32 {
+        tilt.restart(as: .tilt, among: bits)
+            | level.restart(as: .level, among: bits)
+            | orientation.restart(as: .orientation, among: bits)
+            | hinge.restart(as: .hinge, among: bits)
+            | motion.restart(as: .motion, among: bits)
+    }
+}
+
+extension Detector {
+    @inline(__always) fileprivate mutating func update(
+        _ observation: Observation, as kind: DetectorKind, among bits: UInt32
+    ) -> UInt32 {
+        guard bits & kind.bit != 0 else { return 0 }
+        return update(observation) ? kind.bit : 0
+    }
+
+    fileprivate mutating func restart(as kind: DetectorKind, among bits: UInt32) -> UInt32 {
+        guard bits & kind.bit != 0 else { return 0 }
+        let before = report
+        restart()
+        return report == before ? 0 : kind.bit
+    }
+}

@@ -1,0 +1,193 @@
+/// The checks, the filter and the detectors, as one plain value.
+///
+/// It learns only from its inputs, so the same inputs give the same changes at any speed, on a
+/// Linux host or a microcontroller. Times that it gives out count from the first sample.
+package struct Engine {
+    package enum Input {
+        /// Times never decrease. A sample that is out of order is passed over.
+        case sample(Sample)
+        /// A reading of the accelerometer in a laptop's base, in m/s².
+        case base(time: Int64, accel: Vector3)
+        /// This time has come, which may be too long after the last usable reading.
+        case time(Int64)
+        /// The source knows that it cannot hear the sensor.
+        case silence(time: Int64)
+        /// Takes the present pose as level.
+        case markLevel
+        /// Nothing follows.
+        case end
+    }
+
+    package enum Status: Equatable, Sendable {
+        case starting, running
+        case stalled(StallCause)
+    }
+
+    /// What an input has changed, as the C headers' bits.
+    package struct Changes {
+        @inlinable package static var status: UInt32 { 1 << 0 }
+        @inlinable package static var deviceMotion: UInt32 { 1 << 2 }
+
+        package var bits: UInt32 = 0
+        /// When it happened.
+        package var time: Int64 = 0
+    }
+
+    /// In seconds.
+    package static var usualStallTimeout: Double { 0.75 }
+    package static var stallTimeouts: ClosedRange<Double> { 0.01...86400 }
+
+    /// Times stay below this, so that adding a delay to one cannot overflow.
+    private static var longestRun: Int64 { 1 << 62 }
+    /// In m/s². A reading outside this range says nothing about which way is down.
+    private static var plausible: ClosedRange<Double> {
+        (0.2 * standardGravity)...(2000 * standardGravity)
+    }
+
+    package var fusion: Fusion
+    private var detectors: Detectors
+    private var freeze = FreezeCheck()
+    /// Nanoseconds of silence that make a stall.
+    package var stallTimeout: Int64
+    /// The times of the first and the latest sample, on the samples' clock.
+    package private(set) var span: (first: Int64, latest: Int64)?
+    /// The time of the latest usable reading, and why those since then were unusable.
+    package private(set) var heard: Int64 = 0
+    private var suspicion = StallCause.silent
+    private var base: (elapsed: Int64, accel: Vector3)?
+    private var gyro: Vector3?
+    /// The bits of the detectors that are to run, and of those that have been running.
+    package var wanted: UInt32 = 0
+    private var running: UInt32 = 0
+    package private(set) var status = Status.starting
+    /// The faults of the sensors that the status has told of.
+    package private(set) var faults = DeviceMotion.Flags(rawValue: 0)
+
+    /// The settings must be valid.
+    @inline(__always)
+    package init(_ settings: DetectorSettings, stallTimeout: Int64, fusion: consuming Fusion) {
+        self.fusion = fusion
+        detectors = Detectors(settings)
+        self.stallTimeout = stallTimeout
+    }
+
+    /// Mutating, like the two below, since a plain getter would first copy the whole engine.
+    package var reports: Reports { mutating get { detectors.reports } }
+
+    /// When the tilt last changed, unless that was by a restart. It may be earlier than its sample.
+    package var tiltTime: Int64? { mutating get { detectors.tilt.changedAt } }
+
+    /// Nanoseconds from the first sample to `time`; nil if that is negative or absurd.
+    @inline(__always) package mutating func elapsed(at time: Int64) -> Int64? {
+        let (elapsed, overflow) = time.subtractingReportingOverflow(span?.first ?? time)
+        return overflow || !(0..<Self.longestRun).contains(elapsed) ? nil : elapsed
+    }
+
+    /// Whether a sample at this time would be taken.
+    @inline(__always) package mutating func isInOrder(_ time: Int64) -> Bool {
+        time >= span?.latest ?? .min && elapsed(at: time) != nil
+    }
+
+    /// A sample that ends a gap gives the changes of the stall and of its end together. To have
+    /// them apart, give its `time` first.
+    @inline(__always) package mutating func update(_ input: Input) -> Changes {
+        switch input {
+        case .sample(let sample): return take(sample)
+        case .base(let time, let accel):
+            if let elapsed = elapsed(at: time), accel.isFinite { base = (elapsed, accel) }
+            return Changes()
+        case .time(let time): return elapsed(at: time).map { checkGap(until: $0) } ?? Changes()
+        case .silence(let time): return stall(at: elapsed(at: time) ?? heard, .reported)
+        case .markLevel:
+            if status == .running { detectors.level.mark(fusion.gravity, at: heard) }
+            return Changes()
+        case .end: return Changes(bits: owedLevel(), time: elapsed(at: span?.latest ?? 0) ?? 0)
+        }
+    }
+
+    @inline(never) private mutating func take(_ sample: Sample) -> Changes {
+        guard sample.time >= span?.latest ?? .min, let now = elapsed(at: sample.time) else {
+            return Changes()
+        }
+        span = (span?.first ?? sample.time, sample.time)
+        var changes = Changes(bits: checkGap(until: now).bits, time: now)
+        fusion.update(sample)
+        if let reading = sample.gyro, reading.isFinite { gyro = reading }
+        guard let accel = sample.accel else { return changes }
+
+        let (size, motion) = (accel.length, fusion.deviceMotionInPlace())
+        if Self.plausible.contains(size) {
+            (heard, suspicion) = (now, .silent)
+            freeze.update(accel, at: Instant(elapsed: now))
+            if freeze.isFrozen {
+                if status != .stalled(.frozen) { changes.bits |= stall(at: now, .frozen).bits }
+                return changes
+            }
+            if !isRunning || faults != motion.flags.faults {
+                (status, faults) = (.running, motion.flags.faults)
+                changes.bits |= Changes.status
+            }
+        } else {
+            let isWeak = size < Self.plausible.lowerBound
+            suspicion = isWeak ? .weightless(size) : .damaged
+            guard isWeak && isRunning else { return changes }
+        }
+        changes.bits |= detect(accel, motion, at: now)
+        return changes
+    }
+
+    private var isRunning: Bool {
+        @inline(__always) get { if case .running = status { true } else { false } }
+    }
+
+    /// Time passes for most detectors only on readings that show which way is down.
+    @inline(__always)
+    private mutating func detect(_ accel: Vector3, _ motion: DeviceMotion, at now: Int64) -> UInt32
+    {
+        var changed = wanted & Changes.deviceMotion
+        if _slowPath(running != wanted) {
+            changed |= detectors.restart(running & ~wanted)
+            running = wanted
+        }
+        let (toGravity, timeout) = (-1 / standardGravity, stallTimeout)
+        let observation = Observation(
+            elapsed: now, accel: accel * toGravity,
+            gyro: motion.flags.contains(.hasGyro) ? gyro : nil,
+            base: base.flatMap { now &- $0.elapsed > timeout ? nil : $0.accel * toGravity },
+            motion: motion, repeating: freeze.repeating)
+        let due = heard == now ? running : running & DetectorKind.inFreeFall
+        return changed | detectors.update(due, with: observation)
+    }
+
+    @inline(__always) private mutating func checkGap(until now: Int64) -> Changes {
+        guard _slowPath(now &- heard > stallTimeout) else { return Changes() }
+        if case .stalled = status { return Changes() }
+        return stall(at: heard &+ stallTimeout, suspicion)
+    }
+
+    /// Cancels what is pending, and makes every state unknown.
+    @inline(never) private mutating func stall(at time: Int64, _ cause: StallCause) -> Changes {
+        let lost = detectors.restart(running)
+        (status, running) = (.stalled(cause), 0)
+        return Changes(bits: Changes.status | lost | owedLevel(), time: time)
+    }
+
+    private mutating func owedLevel() -> UInt32 {
+        let bit = DetectorKind.level.bit
+        return wanted & bit != 0 && detectors.level.tellUnknown() ? bit : 0
+    }
+}
+
+/// Why no usable reading of the accelerometer has come.
+package enum StallCause: Equatable, Sendable {
+    case silent, frozen, damaged
+    /// The size of the reading, in m/s².
+    case weightless(Double)
+    /// The source has said why.
+    case reported
+}
+
+extension DeviceMotion.Flags {
+    /// Those that tell of a faulty sensor.
+    @inline(__always) package var faults: Self { intersection(.stuck.union(.biasTooLarge)) }
+}

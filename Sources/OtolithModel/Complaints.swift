@@ -1,0 +1,38 @@
+extension DeviceMotion.Flags {
+    /// The cause and the cure of each fault of a sensor.
+    package var complaints: [String] {
+        let all: [(Self, String)] = [
+            (
+                .stuck,
+                "An axis of the accelerometer or the gyroscope is stuck, so that sensor is left "
+                    + "out. Reset or replace it."
+            ),
+            (
+                .biasTooLarge,
+                "The gyroscope reads over \(degrees(Tuning.Bias.most).fixed(0)) °/s steadily, "
+                    + "which is too much to learn as bias. Unless the device spins, check the "
+                    + "gyroscope's unit, or calibrate it."
+            ),
+        ]
+        return all.filter { contains($0.0) }.map(\.1)
+    }
+}
+
+extension StallCause {
+    /// The cause and the cure.
+    package func reason(after timeout: Int64) -> String {
+        switch self {
+        case .silent, .reported:
+            "The accelerometer gave no reading for \(seconds(timeout).plain) s. Check that it is "
+                + "connected; if it is just slow, raise stall_timeout."
+        case .frozen:
+            "The accelerometer repeats one value, so it seems to be frozen. Reset or replug it."
+        case .damaged:
+            "The accelerometer's readings are not numbers, or are absurdly large. Check its "
+                + "wiring, and that the unit is m/s²."
+        case .weightless(let size):
+            "The accelerometer reads \(size.fixed(2)) m/s², far less than gravity. Check that the "
+                + "unit is m/s², and that gravity has not been removed."
+        }
+    }
+}
