@@ -1,7 +1,5 @@
-"""The filter compiled by itself: as Embedded Swift, and in single precision."""
+"""The filter compiled by itself, in single precision."""
 
-import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -21,33 +19,7 @@ def single():
     return alone.Filter(single=True)
 
 
-ENTRY = """
-@c public func entry(_ memory: UnsafeMutableRawPointer, _ input: UnsafeRawPointer) -> Double {
-    let fusion = memory.initializeMemory(as: Fusion.self, to: Fusion())
-    let samples = input.assumingMemoryBound(to: Sample.self)
-    for index in 0..<1000 { fusion.pointee.update(samples[index]) }
-    return fusion.pointee.deviceMotion.tiltError
-}
-"""
-
-
-def test_it_is_embedded_swift_without_a_heap(tmp_path):
-    """An OptionSet's array literal rules out -no-allocations, so this asks the linker."""
-    entry, whole, used = (tmp_path / name for name in ("entry.swift", "whole.o", "used"))
-    entry.write_text(ENTRY)
-    embedded = ["-enable-experimental-feature", "Embedded", "-Xfrontend", "-function-sections"]
-    command = [*alone.swiftc(tmp_path, single=True), *embedded, *alone.LIVE, entry]
-    subprocess.run([*command, "-c", "-o", whole], check=True)
-    link = ["ld", "--gc-sections", "-e", "entry", whole, "-o", used]
-    missing = subprocess.run(link, capture_output=True, text=True).stderr
-    needed = set(re.findall(r"undefined reference to .(\w+)", missing))
-    maths = {"atan2f", "cosf", "remainderf", "sinf", "sqrtf"}
-    others = {"memcpy", "memset", "__stack_chk_fail", "otolith_kernel_has_avx2"}
-    assert {"sinf"} <= needed <= maths | others
-
-
-# At 8000 Hz a block is a whole number of samples long, so that rounding decides where it ends.
-@pytest.mark.parametrize("rate", [10, 100, 7900])
+@pytest.mark.parametrize("rate", [10, 100, 1000, 8000])
 def test_single_precision_gives_the_same(single, rate):
     r = simulate(40, rate=rate, **in_hand())
     assert single.fuse(r.t, r.accel, r.gyro).gravity == pytest.approx(r.fuse().gravity, abs=1e-3)

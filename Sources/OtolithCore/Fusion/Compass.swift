@@ -98,7 +98,12 @@ package struct Compass {
     }
 
     /// Holds `field` against the reference, and keeps the reference up to date.
-    @inline(always) mutating func compare(_ field: Vector3, for duration: Scalar, isTurning: Bool) {
+    #if hasFeature(Embedded)
+        @inline(never)
+    #else
+        @inline(always)
+    #endif
+    mutating func compare(_ field: Vector3, for duration: Scalar, isTurning: Bool) {
         let strength = Self.strength(of: field)
         if reference.support == 0 { reference.strength = strength }
         let present = reference.deviation(of: strength)

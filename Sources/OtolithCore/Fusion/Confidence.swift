@@ -18,7 +18,7 @@ package struct Confidence {
     }
 
     @inline(always) mutating func update(
-        _ ended: Block, filter: inout TiltFilter, integrator: Integrator
+        _ ended: Block, filter: inout TiltFilter, integrator: inout Integrator
     ) {
         typealias K = Tuning.Claim
         var variance = K.first.squared

@@ -60,3 +60,8 @@ public struct DeviceMotion: Hashable, Sendable {
         time: 0, gravity: .zero, userAcceleration: .zero, attitude: .identity, rotationRate: .zero,
         gyroBias: .zero, tiltError: 180, flags: .converging)
 }
+
+extension DeviceMotion.Flags {
+    /// Those that tell of a faulty sensor.
+    @inline(__always) package var faults: Self { intersection(.stuck.union(.biasTooLarge)) }
+}

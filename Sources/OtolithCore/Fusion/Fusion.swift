@@ -14,6 +14,7 @@ public struct Fusion: Sendable {
     /// is recognised once a sensor has read exactly the same extreme a few times.
     public init(accelRange: Double? = nil, gyroRange: Double? = nil) {
         integrator = Integrator(accelRange: accelRange, gyroRange: gyroRange)
+        filter.adoptPrior()
     }
 
     /// The direction in device axes along which `Sample.speed` counts: +x unless it is set. A
@@ -26,7 +27,7 @@ public struct Fusion: Sendable {
     /// Takes the next sample. Any sensor may be absent from it, and damaged readings are passed
     /// over. Never traps or allocates.
     public mutating func update(_ sample: Sample) {
-        sample.withReadings { update(time: sample.time, accel: $0, gyro: $1, mag: $2) }
+        sample.withView { update(time: $0.time, accel: $0.accel, gyro: $0.gyro, mag: $0.mag) }
         if let speed = sample.speed { update(speed: speed) }
     }
 
@@ -47,6 +48,14 @@ public struct Fusion: Sendable {
 
     /// The same for a filter in a class or behind a pointer, which a getter would first copy whole.
     package mutating func deviceMotionInPlace() -> DeviceMotion { currentMotion }
+
+    /// Those of the motion's flags that tell of a faulty sensor.
+    var faults: DeviceMotion.Flags {
+        @inline(__always) get {
+            let flags = confidence.block == integrator.serial ? confidence.flags : .converging
+            return flags.faults
+        }
+    }
 
     /// A filter with this one's settings that has seen no sample.
     package var afresh: Fusion {
@@ -91,10 +100,14 @@ public struct Fusion: Sendable {
     var currentMotion: DeviceMotion {
         @inline(always) get {
             let isCurrent = confidence.block == integrator.serial
-            // The usual case is compiled apart, so that its choices fold away.
-            if _fastPath(isCurrent), _fastPath(integrator.hasAccel), _fastPath(integrator.hasGyro) {
-                return motion(isCurrent: true, hasAccel: true, hasGyro: true)
-            }
+            #if !hasFeature(Embedded)
+                // The usual case is compiled apart, so that its choices fold away.
+                if _fastPath(isCurrent), _fastPath(integrator.hasAccel),
+                    _fastPath(integrator.hasGyro)
+                {
+                    return motion(isCurrent: true, hasAccel: true, hasGyro: true)
+                }
+            #endif
             return motion(
                 isCurrent: isCurrent, hasAccel: integrator.hasAccel, hasGyro: integrator.hasGyro)
         }
@@ -134,6 +147,7 @@ public struct Fusion: Sendable {
         time: Int64, accel: UnsafePointer<Scalar>?, gyro: UnsafePointer<Scalar>?,
         mag: UnsafePointer<Scalar>?
     ) -> Bool {
+        if isSmallProcessor { filter.ageIfDue() }
         let isDue = integrator.take(time: time, accel: accel, gyro: gyro, mag: mag)
         if _slowPath(integrator.fieldStep != nil) { followField() }
         return isDue
@@ -163,7 +177,7 @@ public struct Fusion: Sendable {
                     field, for: block.duration, isTurning: filter.stillness.steadyTime == 0)
             }
         }
-        confidence.update(block, filter: &filter, integrator: integrator)
+        confidence.update(block, filter: &filter, integrator: &integrator)
         if compass.isDisturbed { confidence.flags.insert(.fieldDisturbed) }
         return (block, outcome)
     }
@@ -171,7 +185,7 @@ public struct Fusion: Sendable {
     @inline(never) private mutating func followField() {
         guard let step = integrator.fieldStep.take(), integrator.hasPose else { return }
         compass.follow(
-            integrator.strapdown.attitude.rotate(integrator.magnetometer.reading.vector), step: step
+            integrator.strapdown.levelled(integrator.magnetometer.reading).vector, step: step
         )
     }
 }

@@ -4,82 +4,84 @@ import OtolithKernels
 // see otolith_kernels.h.
 
 #if hasFeature(Embedded)
-extension Fusion {
-    @inline(never) package mutating func update(
-        time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
-        mag: UnsafePointer<Double>?
-    ) {
-        if integrate(time: time, accel: accel, gyro: gyro, mag: mag) { takeStep() }
-    }
+    extension Fusion {
+        @inline(never) @_optimize(speed) package mutating func update(
+            time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
+            mag: UnsafePointer<Double>?
+        ) {
+            if integrate(time: time, accel: accel, gyro: gyro, mag: mag) { takeStep() }
+        }
 
-    @inline(never) private mutating func takeStep() { step() }
-}
+        @inline(never) @_optimize(speed) private mutating func takeStep() { step() }
+    }
 #else
-extension Fusion {
-    /// `update`, from readings in memory: three numbers each, or nil.
-    @inline(never) package mutating func update(
-        time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
-        mag: UnsafePointer<Double>?
-    ) {
-        withUnsafeMutablePointer(to: &self) {
-            if otolith_kernel_is_wide() {
-                otolith_kernel_sample_wide($0, time, accel, gyro, mag)
-            } else {
-                samplePortably($0, time, accel, gyro, mag)
+    extension Fusion {
+        /// `update`, from readings in memory: three numbers each, or nil.
+        @inline(never) package mutating func update(
+            time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
+            mag: UnsafePointer<Double>?
+        ) {
+            withUnsafeMutablePointer(to: &self) {
+                if otolith_kernel_is_wide() {
+                    otolith_kernel_sample_wide($0, time, accel, gyro, mag)
+                } else {
+                    samplePortably($0, time, accel, gyro, mag)
+                }
             }
         }
-    }
 
-    /// `update` for each row, with the motion after it.
-    package mutating func update(_ samples: SampleArrays, into motions: MotionArrays) {
-        withUnsafeMutablePointer(to: &self) { fusion in
-            withUnsafePointer(to: (samples, motions)) {
-                if otolith_kernel_is_wide() {
-                    otolith_kernel_rows_wide(fusion, $0)
-                } else {
-                    rowsKernel(fusion, $0)
+        /// `update` for each row, with the motion after it.
+        package mutating func update(_ samples: SampleArrays, into motions: MotionArrays) {
+            withUnsafeMutablePointer(to: &self) { fusion in
+                withUnsafePointer(to: (samples, motions)) {
+                    if otolith_kernel_is_wide() {
+                        otolith_kernel_rows_wide(fusion, $0)
+                    } else {
+                        rowsKernel(fusion, $0)
+                    }
                 }
             }
         }
     }
-}
 
-@inline(never) private func samplePortably(
-    _ fusion: UnsafeMutableRawPointer, _ time: Int64, _ accel: UnsafePointer<Double>?,
-    _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?
-) {
-    sampleKernel(fusion, time, accel, gyro, mag)
-}
-
-@inline(never) private func takeStep(_ fusion: UnsafeMutableRawPointer) {
-    if otolith_kernel_is_wide() { otolith_kernel_step_wide(fusion) } else { stepKernel(fusion) }
-}
-
-@c(otolith_kernel_sample) @inline(__always)
-func sampleKernel(
-    _ fusion: UnsafeMutableRawPointer, _ time: Int64, _ accel: UnsafePointer<Double>?,
-    _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?
-) {
-    let filter = fusion.assumingMemoryBound(to: Fusion.self)
-    if filter.pointee.integrate(time: time, accel: accel, gyro: gyro, mag: mag) { takeStep(fusion) }
-}
-
-@c(otolith_kernel_rows) @inline(__always)
-func rowsKernel(_ fusion: UnsafeMutableRawPointer, _ arrays: UnsafeRawPointer) {
-    let filter = fusion.assumingMemoryBound(to: Fusion.self)
-    let (samples, motions) = arrays.load(as: (SampleArrays, MotionArrays).self)
-    for index in 0..<samples.count {
-        let row = 3 &* index
-        sampleKernel(
-            fusion, samples.times[index], samples.accel?.advanced(by: row),
-            samples.gyro?.advanced(by: row), samples.mag?.advanced(by: row))
-        if let speed = samples.speed?[index] { filter.pointee.update(speed: speed) }
-        motions.store(filter.pointee.currentMotion, at: index)
+    @inline(never) private func samplePortably(
+        _ fusion: UnsafeMutableRawPointer, _ time: Int64, _ accel: UnsafePointer<Double>?,
+        _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?
+    ) {
+        sampleKernel(fusion, time, accel, gyro, mag)
     }
-}
 
-@c(otolith_kernel_step) @inline(__always)
-func stepKernel(_ fusion: UnsafeMutableRawPointer) {
-    fusion.assumingMemoryBound(to: Fusion.self).pointee.step()
-}
+    @inline(never) private func takeStep(_ fusion: UnsafeMutableRawPointer) {
+        if otolith_kernel_is_wide() { otolith_kernel_step_wide(fusion) } else { stepKernel(fusion) }
+    }
+
+    @c(otolith_kernel_sample) @inline(always)
+    func sampleKernel(
+        _ fusion: UnsafeMutableRawPointer, _ time: Int64, _ accel: UnsafePointer<Double>?,
+        _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?
+    ) {
+        let filter = fusion.assumingMemoryBound(to: Fusion.self)
+        if filter.pointee.integrate(time: time, accel: accel, gyro: gyro, mag: mag) {
+            takeStep(fusion)
+        }
+    }
+
+    @c(otolith_kernel_rows) @inline(always)
+    func rowsKernel(_ fusion: UnsafeMutableRawPointer, _ arrays: UnsafeRawPointer) {
+        let filter = fusion.assumingMemoryBound(to: Fusion.self)
+        let (samples, motions) = arrays.load(as: (SampleArrays, MotionArrays).self)
+        for index in 0..<samples.count {
+            let row = 3 &* index
+            sampleKernel(
+                fusion, samples.times[index], samples.accel?.advanced(by: row),
+                samples.gyro?.advanced(by: row), samples.mag?.advanced(by: row))
+            if let speed = samples.speed?[index] { filter.pointee.update(speed: speed) }
+            motions.store(filter.pointee.currentMotion, at: index)
+        }
+    }
+
+    @c(otolith_kernel_step) @inline(always)
+    func stepKernel(_ fusion: UnsafeMutableRawPointer) {
+        fusion.assumingMemoryBound(to: Fusion.self).pointee.step()
+    }
 #endif

@@ -53,8 +53,13 @@ extension Quaternion {
     }
 
     /// `init(rotation:)`, at less cost for a small one.
-    @inline(__always) package init(small rotation: Vector3) {
-        self = Lanes.rotation(by: Lanes(rotation)).quaternion
+    #if hasFeature(Embedded)
+        @inline(never)
+    #else
+        @inline(__always)
+    #endif
+    package init(small rotation: Vector3) {
+        self = Lanes.rotation(by: Triple(rotation)).quaternion
     }
 
     @inline(__always) package var normalized: Quaternion { Lanes(self).normalized.quaternion }

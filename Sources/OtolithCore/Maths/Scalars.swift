@@ -9,10 +9,19 @@ import OtolithKernels
 /// The filter's one type of number.
 package typealias Scalar = Double
 
+/// Whether this is the build for processors that do one thing at a time, with no SIMD.
+@inline(__always) var isSmallProcessor: Bool { Scalar.self == Float.self }
+
 /// One degree, in radians.
 @inline(__always) var degree: Scalar { .pi / 180 }
 
+// The standard library's generic forms stay calls within a function as large as the filter's step.
+@inline(always) func min(_ a: Scalar, _ b: Scalar) -> Scalar { b < a ? b : a }
+@inline(always) func max(_ a: Scalar, _ b: Scalar) -> Scalar { b >= a ? b : a }
+
 extension Scalar {
+    @inline(__always) init(small integer: Int32) { self = otolith_from_int32(integer) }
+
     @inline(__always) package var squared: Scalar { self * self }
 
     /// This number, or zero if it is negative.

@@ -11,13 +11,14 @@
     package func seconds(_ nanoseconds: Int64) -> Double {
         let low = Int32(truncatingIfNeeded: nanoseconds)
         let high = Int32(truncatingIfNeeded: (nanoseconds &- Int64(low)) &>> 32)
-        return (Double(high) * 0x1p32 + Double(low)) / 1e9
+        return (Scalar(small: high) * 0x1p32 + Scalar(small: low)) / 1e9
     }
 
     /// To the microsecond, which is all that a Float of about a second holds.
     package func nanoseconds(upToADay seconds: Double) -> Int64 {
         let whole = Int32(seconds)
-        return Int64(whole) &* 1_000_000_000 &+ Int64(Int32((seconds - Double(whole)) * 1e6 + 0.5))
+        return Int64(whole) &* 1_000_000_000 &+ Int64(
+            Int32((seconds - Scalar(small: whole)) * 1e6 + 0.5))
             &* 1000
     }
 #else

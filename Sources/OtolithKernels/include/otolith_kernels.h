@@ -26,6 +26,9 @@ OTOLITH_INLINE otolith_scalar otolith_atan2(otolith_scalar y, otolith_scalar x) 
     return OTOLITH_LIBM(atan2)(y, x);
 }
 
+/* Swift converts through 64 bits, for which a 32-bit processor calls a library. */
+OTOLITH_INLINE otolith_scalar otolith_from_int32(int32_t n) { return (otolith_scalar)n; }
+
 /*
  * Swift's SIMD operators are loops over lanes, which the optimiser puts together again badly, and a
  * debug build not at all. These are single instructions. They take pointers because the two

@@ -22,15 +22,9 @@ extension Transition {
     func retreat(_ adjoint: inout StateVector) {
         adjoint[pair: State.stray] += adjoint[pair: State.position] * travelTime
         let (tilt, stray) = (adjoint[pair: State.tilt], adjoint[pair: State.stray])
-        var (x, y) = (StateVector(), StateVector())
-        (x.gyro, y.gyro) = tiltJacobian
-        adjoint.add(x, times: tilt.x)
-        adjoint.add(y, times: tilt.y)
-        (x, y) = (StateVector(), StateVector())
-        (x.accel, y.accel) = velocityJacobian
-        adjoint.add(x, times: stray.x)
-        adjoint.add(y, times: stray.y)
-        adjoint[triple: State.gyroBias] += up * veer.dot(stray)
+        let (x, y) = (jacobians(alongY: false), jacobians(alongY: true))
+        adjoint = adjoint + x.tilt * tilt.x + y.tilt * tilt.y
+        adjoint = adjoint + x.velocity * stray.x + y.velocity * stray.y
         adjoint[pair: State.tilt] += Vector3(-stray.y, stray.x, 0) * lift
         var back = yaw
         back.sin.negate()

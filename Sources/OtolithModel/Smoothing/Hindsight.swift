@@ -94,7 +94,7 @@ enum Hindsight {
                 trace.noise.gyroBias = prior.gyroBias.squared + entry.calibration.bias.squared
                 silence = .infinity
             } else {
-                kalman.predict(transition(of: entry))
+                withUnsafePointer(to: transition(of: entry)) { kalman.predict($0) }
                 kalman.state[pair: State.tilt] += -entry.correction.rotation
                 trace.noise = surroundings.processNoise(
                     block, cruise: kalman.state[pair: State.cruise])

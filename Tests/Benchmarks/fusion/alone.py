@@ -14,8 +14,13 @@ from datasets import Array
 HERE = Path(__file__).parent
 CORE = HERE.parents[2] / "Sources/OtolithCore"
 KERNELS = CORE.parent / "OtolithKernels"
-LIVE = [*CORE.glob("Maths/*.swift"), *CORE.glob("Fusion/**/*.swift"), CORE / "Source/Sample.swift"]
-SOURCES = [*LIVE, *CORE.glob("Smoothing/*.swift"), HERE / "alone.swift"]
+SOURCES = [
+    *CORE.glob("Maths/*.swift"),
+    *CORE.glob("Fusion/**/*.swift"),
+    CORE / "Sample.swift",
+    *CORE.parent.glob("OtolithModel/Smoothing/*.swift"),
+    HERE / "alone.swift",
+]
 TUNINGS = [path for path in SOURCES if "Tuning" in path.name]
 
 
@@ -52,7 +57,7 @@ def write_constants(values: Mapping[str, float]) -> None:
         path.write_text(_rewritten(path, texts, "static let {} = {}"))
 
 
-def swiftc(folder: Path, single: bool) -> list[str | Path]:
+def _swiftc(folder: Path, single: bool) -> list[str | Path]:
     """The start of a command that compiles the filter as one module."""
     header = KERNELS / "include/otolith_kernels.h"
     (folder / "module.modulemap").write_text(f'module OtolithKernels {{ header "{header}" }}')
@@ -89,7 +94,7 @@ class Filter:
                 ["clang", "-c", "-fPIC", include, KERNELS / "kernels.c", "-o", kernels], check=True
             )
             subprocess.run(
-                [*swiftc(folder, single), *sources, kernels, "-emit-library", "-o", library],
+                [*_swiftc(folder, single), *sources, kernels, "-emit-library", "-o", library],
                 check=True,
             )
             self.library = ctypes.CDLL(str(library))

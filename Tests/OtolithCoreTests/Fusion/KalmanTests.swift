@@ -34,30 +34,37 @@ final class KalmanTests: XCTestCase {
         return (kalman, covariance)
     }
 
-    private func transition() -> Transition {
-        var transition = Transition()
-        transition.tiltJacobian = (vector().gyro, vector().gyro)
-        transition.velocityJacobian = (vector().accel, vector().accel)
-        (transition.lift, transition.retention, transition.travelTime) = (2.4, 0.9, 0.25)
-        (transition.yaw, transition.up) = (Yaw(0.3), Vector3(0.6, 0, 0.8))
-        transition.veer = Vector3(-1, 2, 0)
+    private let (up, velocity) = (Vector3(0.6, 0, 0.8), Vector3(8, 4, 0))
+
+    private func block() -> Block {
+        var block = Block()
+        block.tiltJacobian = (vector().gyro, vector().gyro)
+        block.velocityJacobian = (vector().accel, vector().accel)
+        (block.duration, block.velocityChange.z, block.turn.z) = (0.25, 2.4, 0.3)
+        return block
+    }
+
+    private func transition(_ block: Block, travelTime: Double = 0.25) -> Transition {
+        var transition = Transition(block, calibration: GyroErrors(), up: up, velocity: velocity)
+        transition.travelTime = travelTime
         return transition
     }
 
     /// F, written out as the derivation has it.
-    private func matrix(of t: Transition) -> Matrix {
+    private func matrix(of t: Transition, _ block: Block) -> Matrix {
         var f = states.map { i in states.map { $0 == i ? 1.0 : 0 } }
         let turn = [[t.yaw.cos, -t.yaw.sin], [t.yaw.sin, t.yaw.cos]]
         for axis in 0..<2 {
             let (tilt, stray, cruise) = (State.tilt + axis, State.stray + axis, State.cruise + axis)
             var jacobians = StateVector()
-            jacobians.gyro = axis == 0 ? t.tiltJacobian.x : t.tiltJacobian.y
-            jacobians.accel = axis == 0 ? t.velocityJacobian.x : t.velocityJacobian.y
+            jacobians.gyro = axis == 0 ? block.tiltJacobian.x : block.tiltJacobian.y
+            jacobians.accel = axis == 0 ? block.velocityJacobian.x : block.velocityJacobian.y
             for j in State.gyroBias..<State.count {
                 f[j < State.accelBias ? tilt : stray][j] = jacobians[j]
             }
-            for (j, up) in [t.up.x, t.up.y, t.up.z].enumerated() {
-                f[stray][State.gyroBias + j] = up * (axis == 0 ? t.veer.x : t.veer.y)
+            let veer = (axis == 0 ? -velocity.y : velocity.x) * block.duration
+            for (j, up) in [up.x, up.y, up.z].enumerated() {
+                f[stray][State.gyroBias + j] = up * veer
             }
             f[stray][State.tilt + 1 - axis] = axis == 0 ? t.lift : -t.lift
             for j in 0..<2 {
@@ -80,18 +87,34 @@ final class KalmanTests: XCTestCase {
     }
 
     func testPredictionIsTheProductWithTheTransitionOnBothSides() {
-        var (kalman, covariance) = kalman()
-        let (transition, before) = (transition(), states.map { kalman.state[$0] })
-        let f = matrix(of: transition)
-        kalman.predict(transition)
-        assert(kalman, has: product(product(f, transposed: covariance), transposed: f))
-        for (i, row) in product(f, transposed: [before]).enumerated() {
-            XCTAssertEqual(kalman.state[i], row[0], accuracy: 1e-12)
+        for travelTime in [0, 0.25] {
+            var (kalman, covariance) = kalman()
+            let (block, before) = (block(), states.map { kalman.state[$0] })
+            var transition = transition(block, travelTime: travelTime)
+            let f = matrix(of: transition, block)
+            kalman.predict(&transition)
+            assert(kalman, has: product(product(f, transposed: covariance), transposed: f))
+            for (i, row) in product(f, transposed: [before]).enumerated() {
+                XCTAssertEqual(kalman.state[i], row[0], accuracy: 1e-12)
+            }
         }
     }
 
+    func testThreeUpdatesInOnePassAreThreeInARow() {
+        var (together, _) = kalman()
+        var (apart, roots) = (together, Kalman.Roots())
+        for first in [State.gyroBias, State.stray, State.cruise] {
+            let measurement = Measurement(first: first, weights: Vector3(0.6, -1, 2), variance: 1)
+            together.take(measurement, into: &roots)
+            _ = apart.update(measurement)
+        }
+        together.finish(&roots)
+        assert(together, has: states.map { i in states.map { apart[i, $0] } })
+        for i in states { XCTAssertEqual(together.state[i], apart.state[i], accuracy: 1e-12) }
+    }
+
     func testTheSmootherRetreatsByTheTranspose() {
-        let (transition, x, adjoint) = (transition(), vector(), vector())
+        let (transition, x, adjoint) = (transition(block()), vector(), vector())
         var (advanced, retreated) = (x, adjoint)
         transition.apply(to: &advanced)
         transition.retreat(&retreated)

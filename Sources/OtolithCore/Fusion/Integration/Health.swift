@@ -28,7 +28,7 @@ struct Health {
     /// `latest` has the last readings of the block that `sums` cover.
     @inline(always) mutating func update(
         _ sums: Strapdown.Sums, _ rate: Moments?, _ force: Moments?,
-        latest: (gyro: Lanes, accel: Lanes)
+        latest: (gyro: Triple, accel: Triple)
     ) {
         typealias K = Tuning.Stuck
         defer { conclude() }
@@ -39,12 +39,14 @@ struct Health {
         let turns = rate.map { ($0.mean - usual).squared + $0.variance > K.turning.squared }
         if let force {
             accel.update(
-                sums.accel, force, latest: latest.accel, limits: Tuning.accelerometer,
+                force, squares: sums.accel.squares, count: sums.accel.count,
+                step: latest.accel - sums.accel.origin, limits: Tuning.accelerometer,
                 isMoving: hasMoved || turns == true)
         }
         guard let rate else { return }
         gyro.update(
-            sums.gyro, rate, latest: latest.gyro, limits: Tuning.gyroscope,
+            rate, squares: sums.gyro.squares, count: sums.gyro.count,
+            step: latest.gyro - sums.gyro.origin, limits: Tuning.gyroscope,
             isMoving: hasMoved || turns == true)
         let isZero = rate.mean == .zero && rate.variance == 0
         isGyroDead = isGyroDead && isZero
@@ -66,7 +68,7 @@ struct Health {
     }
 
     /// Takes the change between two readings of a gyroscope that is not trusted.
-    mutating func note(gyroChange: Lanes) {
+    mutating func note(gyroChange: Triple) {
         gyro.note(change: gyroChange)
         isGyroDead = isGyroDead && gyroChange.squared == 0
         conclude()

@@ -4,9 +4,9 @@
 /// better calibration and get the same blocks.
 package struct Integrator {
     package var strapdown = Strapdown()
-    private(set) var gyroscope: Channel
-    private(set) var accelerometer: Channel
-    private(set) var magnetometer = Channel(range: nil, limits: Tuning.magnetometer)
+    private(set) var gyroscope: SensorInput
+    private(set) var accelerometer: SensorInput
+    private(set) var magnetometer = SensorInput(range: nil, limits: Tuning.magnetometer)
     private(set) var time: Int64 = 0
     private(set) var clipTime: Int64?
     /// That of the block in progress.
@@ -29,8 +29,8 @@ package struct Integrator {
     var fieldStep: Scalar?
 
     init(accelRange: Scalar?, gyroRange: Scalar?) {
-        accelerometer = Channel(range: accelRange, limits: Tuning.accelerometer)
-        gyroscope = Channel(range: gyroRange, limits: Tuning.gyroscope)
+        accelerometer = SensorInput(range: accelRange, limits: Tuning.accelerometer)
+        gyroscope = SensorInput(range: gyroRange, limits: Tuning.gyroscope)
     }
 
     @inline(__always) var hasGyro: Bool { gyroscope.isHeard(at: time) && health.trustsGyro }
@@ -43,20 +43,21 @@ package struct Integrator {
     ) -> Bool {
         self.time = time
         if strapdown.strideSeconds >= Tuning.strideLength { strapdown.endStride() }
-        if let reading = gyro.map({ Lanes(Vector3(at: $0)) }) {
-            if (reading - strapdown.sums.gyro.origin).squaresAre(below: spike.leap * (1 / 3)),
+        if let reading = gyro.map({ Triple(Vector3(at: $0)) }) {
+            var span: Span?
+            if (reading - strapdown.sums.gyro.origin).isSurelyShorter(thanRootOf: spike.leap),
                 let step = gyroscope.usualStep(to: time, reading: reading, mayBeZero: true)
             {
-                gyroscope.reading = reading
-                strapdown.turn(reading, step: step, lost: nil)
+                (gyroscope.reading, span) = (reading, (step, nil))
             } else {
-                examine(gyro: reading)
+                span = examine(gyro: reading)
             }
+            if let span { strapdown.turn(gyroscope.reading, step: span.step, lost: span.lost) }
         } else {
             strapdown.settle()
         }
-        if let reading = accel.map({ Lanes(Vector3(at: $0)) }) {
-            if reading.squaresAre(below: shock * (1 / 3)),
+        if let reading = accel.map({ Triple(Vector3(at: $0)) }) {
+            if reading.isSurelyShorter(thanRootOf: shock),
                 let step = accelerometer.usualStep(to: time, reading: reading)
             {
                 accelerometer.reading = reading
@@ -65,7 +66,7 @@ package struct Integrator {
                 examine(accel: reading)
             }
         }
-        if let reading = mag.map({ Lanes(Vector3(at: $0)) }) {
+        if let reading = mag.map({ Triple(Vector3(at: $0)) }) {
             if let step = magnetometer.usualStep(to: time, reading: reading) {
                 take(mag: reading, step: step)
             } else {
@@ -78,12 +79,14 @@ package struct Integrator {
 
     /// Takes the speed at the latest sample, in m/s along a unit vector.
     mutating func take(speed: Scalar, along forward: Vector3) {
-        if abs(speed) < Tuning.Speed.most { strapdown.add(velocity: Lanes(forward * speed)) }
+        if abs(speed) < Tuning.Speed.most { strapdown.add(velocity: Triple(forward * speed)) }
     }
 
     /// Both of those. Returns whether the block is complete.
     package mutating func take(_ sample: Sample, forward: Vector3) -> Bool {
-        let isDue = sample.withReadings { take(time: sample.time, accel: $0, gyro: $1, mag: $2) }
+        let isDue = sample.withView {
+            take(time: $0.time, accel: $0.accel, gyro: $0.gyro, mag: $0.mag)
+        }
         if let speed = sample.speed { take(speed: speed, along: forward) }
         return isDue
     }
@@ -92,7 +95,12 @@ package struct Integrator {
     package var force: Vector3 { mutating get { accelerometer.reading.vector } }
 
     /// Sums up the complete block, and begins the next.
-    @inline(__always) package mutating func endBlock() -> Block {
+    #if hasFeature(Embedded)
+        @inline(never) @_optimize(speed)
+    #else
+        @inline(always)
+    #endif
+    package mutating func endBlock() -> Block {
         let (rate, force) = (strapdown.sums.gyro.moments, strapdown.sums.accel.moments)
         learn(force: force)
         health.update(
@@ -126,13 +134,13 @@ package struct Integrator {
         hasPose = motion.gravity != .zero
         if motion.flags.contains(.hasGyro) {
             _ = gyroscope.step(to: time)
-            gyroscope.reading = Lanes(motion.rotationRate + motion.gyroBias)
+            gyroscope.reading = Triple(motion.rotationRate + motion.gyroBias)
             strapdown.hold(gyroscope.reading)
         }
         if motion.flags.contains(.hasAccel) {
             _ = accelerometer.step(to: time)
             accelerometer.reading =
-                Lanes(motion.gravity + motion.userAcceleration) * -standardGravity
+                Triple(motion.gravity + motion.userAcceleration) * -standardGravity
         }
         if motion.flags.contains(.hasMag) { _ = magnetometer.step(to: time) }
         if motion.flags.contains(.clipped) { clipTime = time }
@@ -155,7 +163,12 @@ package struct Integrator {
         if strapdown.sums.fieldCount > 0 { magnetometer.learn(period: Tuning.blockLength) }
     }
 
-    @inline(always) private mutating func begin(_ new: Block.Kind) {
+    #if hasFeature(Embedded)
+        @inline(never)
+    #else
+        @inline(always)
+    #endif
+    private mutating func begin(_ new: Block.Kind) {
         kind = new
         serial &+= 1
         longestBlock = Tuning.blockLength + (new == .unaided ? 0 : seconds(Tuning.Input.patience))
@@ -168,12 +181,12 @@ package struct Integrator {
         begin(hasGyro ? .first : .unaided)
     }
 
-    @inline(always) private mutating func take(accel reading: Lanes, step: Scalar) {
+    @inline(always) private mutating func take(accel reading: Triple, step: Scalar) {
         strapdown.push(reading, step: step)
         if _slowPath(kind != .next) { align(step: step) }
     }
 
-    @inline(always) private mutating func take(mag reading: Lanes, step: Scalar) {
+    @inline(always) private mutating func take(mag reading: Triple, step: Scalar) {
         strapdown.add(field: reading)
         if _slowPath(kind != .next) { (magnetometer.reading, fieldStep) = (reading, step) }
     }
@@ -183,34 +196,36 @@ package struct Integrator {
         hasPose = true
         guard kind == .unaided || aligns, !health.isAccelStuck else { return }
         strapdown.settle()
-        var force = strapdown.sums.velocity.vector
-        let reading = accelerometer.reading.vector
-        if kind == .unaided {
-            force = strapdown.attitude.rotate(follower.update(reading, step: step))
-        } else if strapdown.sums.accel.seconds == 0 {
-            force = strapdown.attitude.rotate(reading)
-        }
-        strapdown.raise(force)
+        var reading = accelerometer.reading
+        if kind == .unaided { reading = Triple(follower.update(reading.vector, step: step)) }
+        let hasSum = kind != .unaided && strapdown.sums.accel.seconds != 0
+        strapdown.raise((hasSum ? strapdown.sums.velocity : strapdown.levelled(reading)).vector)
     }
 }
 
 /// Readings that are early, late, large or damaged.
 extension Integrator {
-    @inline(never) private mutating func examine(gyro new: Lanes) {
+    /// The seconds that a reading stands for, and those of them for which samples were lost.
+    private typealias Span = (step: Scalar, lost: Scalar?)
+
+    /// Returns something if the channel's reading is to be integrated.
+    @inline(never) private mutating func examine(gyro new: Triple) -> Span? {
         strapdown.settle()
-        guard gyroscope.isUsable(new) else { return }
+        guard gyroscope.isUsable(new) else { return nil }
         let last = gyroscope.reading
         guard let step = gyroscope.step(to: time) else {
             gyroscope.reading = new
             strapdown.hold(new)
-            return restart()
+            restart()
+            return nil
         }
         guard health.trustsGyro else {
             gyroscope.reading = new
             gyroscope.distrust()
             strapdown.hold(new)
             health.note(gyroChange: new - last)
-            return health.trustsGyro ? restart() : strapdown.sums.gyro.add(new, step: step)
+            if health.trustsGyro { restart() } else { strapdown.sums.gyro.add(new, step: step) }
+            return nil
         }
         if spike.isWithholding { gyroscope.learn(period: gyroscope.period) }
         if let owed = spike.release(next: new - last, accel: accelerometer.reading) {
@@ -229,10 +244,10 @@ extension Integrator {
                 strapdown.sums.unseenTurn += Tuning.Input.shortfall * new.vector.length * step
             }
         }
-        strapdown.turn(gyroscope.reading, step: step, lost: lost)
+        return (step, lost)
     }
 
-    @inline(never) private mutating func examine(accel reading: Lanes) {
+    @inline(never) private mutating func examine(accel reading: Triple) {
         guard accelerometer.isUsable(reading) else { return }
         let step = accelerometer.step(to: time)
         accelerometer.reading = reading
@@ -246,7 +261,7 @@ extension Integrator {
         take(accel: reading * share, step: step ?? 0)
     }
 
-    @inline(never) private mutating func examine(mag reading: Lanes) {
+    @inline(never) private mutating func examine(mag reading: Triple) {
         guard magnetometer.isUsable(reading) else { return }
         take(mag: reading, step: magnetometer.step(to: time) ?? 0)
     }

@@ -3,9 +3,9 @@
 /// A reading that leaps far beyond the recent ones is withheld for one sample. It counts after all
 /// if the next one does not leap back, or if the accelerometer saw the turn.
 struct SpikeCheck {
+    private var withheld: (excess: Triple, accel: Triple, step: Scalar)?
     /// The squared distance between readings, in (rad/s)², from which the second has leapt.
     private(set) var leap = Scalar.infinity
-    private var withheld: (excess: Lanes, step: Scalar, accel: Lanes)?
 
     @inline(always) mutating func expect(readingsLike tally: Tally, period: Scalar) {
         typealias K = Tuning.Spike
@@ -13,18 +13,18 @@ struct SpikeCheck {
     }
 
     /// `excess` is the reading less the one before, and `accel` the latest force.
-    mutating func withholds(_ excess: Lanes, step: Scalar, accel: Lanes) -> Bool {
+    mutating func withholds(_ excess: Triple, step: Scalar, accel: Triple) -> Bool {
         guard excess.squared > leap else { return false }
-        withheld = (excess, step, accel)
+        withheld = (excess, accel, step)
         return true
     }
 
     /// Given the same of the next sample, returns the turn in rad that is owed to the attitude.
-    mutating func release(next: Lanes, accel: Lanes) -> Lanes? {
-        guard let (excess, step, before) = withheld else { return nil }
+    mutating func release(next: Triple, accel: Triple) -> Triple? {
+        guard let (excess, before, step) = withheld else { return nil }
         withheld = nil
         let turn = excess * step
-        let expected = Lanes.rotation(by: turn * -1).rotate(before)
+        let expected = Lanes(Quaternion(small: turn.vector * -1)).rotate(before)
         let share = Tuning.Spike.nearness.squared
         let wasSeen = (accel - expected).squared < share * (accel - before).squared
         guard wasSeen || next.squared > share * excess.squared else { return nil }

@@ -2,28 +2,28 @@
 package struct Strapdown {
     /// The sums of the block in progress. Vectors are in level axes.
     struct Sums {
-        var gyro: Tally
-        var accel: Tally
+        var gyro = Tally(origin: Triple())
+        var accel = Tally(origin: Triple())
         /// The integral of the force, and the integral of that.
-        var velocity = Lanes()
-        var travel = Lanes()
+        var velocity = Triple()
+        var travel = Triple()
         /// The latest reading times its step, in device axes, until it is in `velocity`.
-        var pending = Lanes()
-        var turn = Lanes()
-        var field = Lanes()
-        /// The latest reading of the field, in device axes, until it is in `field`.
-        var pendingField: Lanes?
+        var pending = Triple()
+        var turn = Triple()
+        var field = Triple()
         /// Each reading of the speed as a velocity, less `velocity` at its time.
-        var speed = Lanes()
+        var speed = Triple()
         /// The integral of the attitude's matrix.
-        var axes = (x: Lanes(), y: Lanes(), z: Lanes())
+        var axes = (x: Triple(), y: Triple(), z: Triple())
         /// The integrals of the rate in device axes, weighted by each number in the first two rows
         /// of that matrix.
-        var byScale = (x: (Lanes(), Lanes(), Lanes()), y: (Lanes(), Lanes(), Lanes()))
+        var byScale = (x: (Triple(), Triple(), Triple()), y: (Triple(), Triple(), Triple()))
         /// The derivative of `velocity` with respect to the accelerometer's lead.
-        var byLead = Lanes()
+        var byLead = Triple()
         /// The tallies at the start of the present stride.
-        var stride = (gyro: Lanes(), accel: Lanes(), seconds: Scalar(0))
+        var stride = (gyro: Triple(), accel: Triple(), seconds: Scalar(0))
+        /// The latest reading of the field, in device axes, until it is in `field`.
+        var pendingField: Triple?
         var pendingStep: Scalar = 0
         var fieldCount: Scalar = 0
         var speedCount: Scalar = 0
@@ -35,28 +35,28 @@ package struct Strapdown {
     private var rotation = Lanes(Quaternion.identity)
     private var strideStart = Lanes(Quaternion.identity)
     /// The latest calibrated rate, which is `gain * reading - offset`.
-    private var rate = Lanes()
+    private var rate = Triple()
     private var gain = Columns()
-    private var offset = Lanes()
+    private var offset = Triple()
     /// The turn that comes of the axis moving between two readings. It is added one sample late,
     /// so that nothing waits for it.
-    private var coning = Lanes()
-    private var latestSpeed = Lanes()
-    var sums = Sums(gyro: Tally(origin: Lanes()), accel: Tally(origin: Lanes()))
+    private var coning = Triple()
+    private var latestSpeed = Triple()
+    var sums = Sums()
     /// From the last block's middle to its end, with that block's Jacobian.
-    private var tail = (velocity: Lanes(), seconds: Scalar(0), x: AccelErrors(), y: AccelErrors())
+    private var tail = (velocity: Triple(), seconds: Scalar(0), x: AccelErrors(), y: AccelErrors())
     package private(set) var calibration = GyroErrors()
 
     @inline(__always) package var attitude: Quaternion { rotation.quaternion }
 
     @inline(__always) package mutating func calibrate(_ errors: GyroErrors) {
         (calibration, gain) = (errors, Columns(complementOf: errors.scale))
-        offset = gain * Lanes(errors.bias)
+        offset = gain * Triple(errors.bias)
     }
 
     /// A reading stands for the `step` before it. Over the seconds of that for which samples were
     /// `lost`, the rate is taken to have changed evenly.
-    @inline(always) mutating func turn(_ reading: Lanes, step: Scalar, lost: Scalar?) {
+    @inline(always) mutating func turn(_ reading: Triple, step: Scalar, lost: Scalar?) {
         let previous = rate
         hold(reading)
         var angle = rate * step
@@ -72,38 +72,56 @@ package struct Strapdown {
     }
 
     /// Turns about `angle` in device axes, outside the sums.
-    mutating func turn(by angle: Lanes) { rotation = rotation.composed(with: .rotation(by: angle)) }
+    mutating func turn(by angle: Triple) {
+        rotation = rotation.composed(with: Lanes(Quaternion(small: angle.vector)))
+    }
 
     /// Takes a reading that stands for no time.
-    @inline(always) mutating func hold(_ reading: Lanes) {
+    @inline(always) mutating func hold(_ reading: Triple) {
         rate = (gain.x * reading.x + gain.y * reading.y) + (gain.z * reading.z - offset)
     }
 
-    @inline(always) mutating func push(_ reading: Lanes, step: Scalar) {
-        (sums.pending, sums.pendingStep) = (reading * step, step)
+    @inline(always) mutating func push(_ reading: Triple, step: Scalar) {
+        if !isSmallProcessor {
+            (sums.pending, sums.pendingStep) = (reading * step, step)
+        } else {
+            accelerate(by: reading * step, over: step)
+        }
         sums.accel.add(reading, step: step)
     }
 
     /// Turns the last push into level axes. This waits until the next sample's turn is worked out,
-    /// so that the processor can overlap the two.
+    /// so that the processor can overlap the two. A small one cannot, and has nothing pending.
     @inline(always) mutating func settle() {
-        sums.velocity += rotation.rotate(sums.pending)
-        sums.travel += sums.velocity * sums.pendingStep
-        (sums.pending, sums.pendingStep) = (Lanes(), 0)
+        guard !isSmallProcessor else { return }
+        accelerate(by: sums.pending, over: sums.pendingStep)
+        (sums.pending, sums.pendingStep) = (Triple(), 0)
         if let reading = sums.pendingField {
             (sums.field, sums.pendingField) = (sums.field + rotation.rotate(reading), nil)
         }
     }
 
-    @inline(always) mutating func add(field reading: Lanes) {
-        sums.pendingField = reading
+    @inline(always) private mutating func accelerate(by change: Triple, over step: Scalar) {
+        sums.velocity += rotation.rotate(change)
+        sums.travel += sums.velocity * step
+    }
+
+    @inline(always) mutating func add(field reading: Triple) {
+        if !isSmallProcessor {
+            sums.pendingField = reading
+        } else {
+            sums.field += rotation.rotate(reading)
+        }
         sums.fieldCount += 1
     }
 
+    /// From device axes to level axes.
+    @inline(__always) func levelled(_ v: Triple) -> Triple { turned(v, by: rotation) }
+
     /// `velocity` is in device axes.
-    mutating func add(velocity: Lanes) {
+    mutating func add(velocity: Triple) {
         settle()
-        latestSpeed = rotation.rotate(velocity)
+        latestSpeed = levelled(velocity)
         sums.speed += latestSpeed - sums.velocity
         sums.speedCount += 1
     }
@@ -111,10 +129,15 @@ package struct Strapdown {
     @inline(__always) var strideSeconds: Scalar { sums.gyro.seconds - sums.stride.seconds }
 
     /// Adds the samples since the last stride to the Jacobians, which need no finer attitude.
-    @inline(always) mutating func endStride() {
+    #if hasFeature(Embedded)
+        @inline(never) @_optimize(speed)
+    #else
+        @inline(always)
+    #endif
+    mutating func endStride() {
         let seconds = strideSeconds
         guard seconds > 0 else { return }
-        let angle = sums.gyro.integral - sums.stride.gyro - Lanes(calibration.bias) * seconds
+        let angle = sums.gyro.integral - sums.stride.gyro - Triple(calibration.bias) * seconds
         let push = sums.accel.integral - sums.stride.accel
         let axes = Columns(rotation: (strideStart + rotation).normalized)
         sums.axes.x += axes.x * seconds
@@ -136,7 +159,7 @@ package struct Strapdown {
     @inline(always) mutating func describe(_ block: inout Block) {
         settle()
         endStride()
-        @inline(always) func jacobian(_ axis: Vector3, _ byScale: (Lanes, Lanes, Lanes))
+        @inline(always) func jacobian(_ axis: Vector3, _ byScale: (Triple, Triple, Triple))
             -> GyroErrors
         {
             var jacobian = GyroErrors()
@@ -153,7 +176,7 @@ package struct Strapdown {
         (block.unseenTurn, block.unseenVelocity) = (sums.unseenTurn, sums.unseenVelocity)
         if sums.fieldCount > 0 { block.field = (sums.field * (1 / sums.fieldCount)).vector }
         guard block.accel != nil else {
-            tail = (Lanes(), 0, AccelErrors(), AccelErrors())
+            tail = (Triple(), 0, AccelErrors(), AccelErrors())
             return
         }
         let seconds = sums.accel.seconds
@@ -174,8 +197,9 @@ package struct Strapdown {
     }
 
     /// The readings are the latest ones.
-    @inline(always) mutating func beginBlock(gyro: Lanes, accel: Lanes) {
-        sums = Sums(gyro: Tally(origin: gyro), accel: Tally(origin: accel))
+    @inline(always) mutating func beginBlock(gyro: Triple, accel: Triple) {
+        sums = Sums()
+        (sums.gyro, sums.accel) = (Tally(origin: gyro), Tally(origin: accel))
         strideStart = rotation
     }
 
@@ -189,9 +213,13 @@ package struct Strapdown {
     /// Turns the level axes within a block, so that `force` points up.
     mutating func raise(_ force: Vector3) {
         let correction = Lanes(Quaternion(raising: force))
-        rotation = correction.composed(with: rotation).normalized
-        strideStart = correction.composed(with: strideStart)
-        sums.velocity = correction.rotate(sums.velocity)
-        sums.travel = correction.rotate(sums.travel)
+        func raised(_ q: Lanes) -> Lanes { correction.composed(with: q) }
+        (rotation, strideStart) = (raised(rotation).normalized, raised(strideStart))
+        (sums.velocity, sums.travel) = (
+            turned(sums.velocity, by: correction), turned(sums.travel, by: correction)
+        )
     }
 }
+
+/// Not forced inline, so that a build for size has one copy for all the rare paths.
+private func turned(_ v: Triple, by q: Lanes) -> Triple { q.rotate(v) }

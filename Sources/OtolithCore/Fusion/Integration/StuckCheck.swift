@@ -11,12 +11,13 @@ struct StuckCheck {
         var reversals: Scalar = 0
         var isNoisy = false
         /// The readings for which it has kept its value.
-        var repeats: Int = 0
+        var repeats: UInt8 = 0
         var isStuck = false
 
-        @inline(always) mutating func update(change new: Scalar, square: Scalar, count: Int) {
+        @inline(always) mutating func update(change new: Scalar, square: Scalar, count: Int32) {
             guard square > 0 else {
-                repeats = min(repeats &+ min(count, Tuning.Stuck.repeats), Tuning.Stuck.repeats)
+                repeats &+= UInt8(
+                    truncatingIfNeeded: min(count, Int32(Tuning.Stuck.repeats &- repeats)))
                 return
             }
             reversals.approach(new * change < 0 ? 1 : 0, by: Tuning.Stuck.reversalWeight)
@@ -32,17 +33,22 @@ struct StuckCheck {
 
     @inline(__always) var isStuck: Bool { axes.x.isStuck || axes.y.isStuck || axes.z.isStuck }
 
-    /// `latest` is the block's last reading.
-    @inline(always) mutating func update(
-        _ tally: Tally, _ moments: Moments, latest: Lanes, limits: Tuning.Limits, isMoving: Bool
+    /// `squares` and `count` are the block's tally, and `step` its last reading less its origin.
+    #if hasFeature(Embedded)
+        @inline(never)
+    #else
+        @inline(always)
+    #endif
+    mutating func update(
+        _ moments: Moments, squares: Triple, count: Int32, step: Triple, limits: Tuning.Limits,
+        isMoving: Bool
     ) {
-        let (change, squares) = (moments.mean - mean, tally.squares)
+        let change = moments.mean - mean
         mean = moments.mean
-        axes.x.update(change: change.x, square: squares.x, count: tally.count)
-        axes.y.update(change: change.y, square: squares.y, count: tally.count)
-        axes.z.update(change: change.z, square: squares.z, count: tally.count)
+        axes.x.update(change: change.x, square: squares.x, count: count)
+        axes.y.update(change: change.y, square: squares.y, count: count)
+        axes.z.update(change: change.z, square: squares.z, count: count)
         if !isFine {
-            let step = latest - tally.origin
             func fits(_ size: Scalar) -> Bool { size != 0 && abs(size) <= limits.fineStep }
             isFine = fits(step.x) || fits(step.y) || fits(step.z)
         }
@@ -51,7 +57,7 @@ struct StuckCheck {
     }
 
     /// Frees each axis that has changed, without waiting for the block's end.
-    mutating func note(change: Lanes) {
+    mutating func note(change: Triple) {
         if change.x != 0 { (axes.x.isStuck, axes.x.repeats) = (false, 0) }
         if change.y != 0 { (axes.y.isStuck, axes.y.repeats) = (false, 0) }
         if change.z != 0 { (axes.z.isStuck, axes.z.repeats) = (false, 0) }

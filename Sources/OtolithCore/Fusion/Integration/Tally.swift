@@ -2,16 +2,16 @@
 struct Tally {
     /// The reading before the block. Squares are taken about it, so that they lose no precision,
     /// and are exactly zero on an axis that has not changed.
-    let origin: Lanes
-    private(set) var squares = Lanes()
+    let origin: Triple
+    private(set) var squares = Triple()
     /// The integral of the readings, and the seconds that it covers.
-    private(set) var integral = Lanes()
+    private(set) var integral = Triple()
     private(set) var seconds: Scalar = 0
-    private(set) var count = 0
+    private(set) var count: Int32 = 0
 
-    @inline(__always) init(origin: Lanes) { self.origin = origin }
+    @inline(__always) init(origin: Triple) { self.origin = origin }
 
-    @inline(__always) mutating func add(_ reading: Lanes, step: Scalar) {
+    @inline(__always) mutating func add(_ reading: Triple, step: Scalar) {
         squares += (reading - origin) * (reading - origin)
         integral += reading * step
         seconds += step
@@ -31,7 +31,7 @@ struct Tally {
     /// The mean seconds between readings.
     @inline(__always) var period: Scalar { seconds * share }
 
-    @inline(__always) private var share: Scalar { 1 / Scalar(count) }
+    @inline(__always) private var share: Scalar { 1 / Scalar(small: count) }
 }
 
 /// A sensor's readings over a block, in device axes. The variances are sums over the axes.

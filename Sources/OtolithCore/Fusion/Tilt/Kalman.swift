@@ -9,8 +9,9 @@ package struct Measurement {
     package var variance: Scalar
 
     /// H x.
-    @inline(__always) func predicted(by x: StateVector) -> Scalar {
-        weights.dot(Vector3(x[first], x[first &+ spacing], x[first &+ 2 &* spacing]))
+    @inline(__always) func predicted(by vector: UnsafeRawPointer) -> Scalar {
+        let x = vector.scalars + first
+        return weights.dot(Vector3(x[0], x[spacing], x[2 &* spacing]))
     }
 
     /// That the pair of states from `first` on is zero, as two measurements whose noises are
@@ -55,10 +56,10 @@ package struct SensorPrior {
         (self.accelBias, self.accelLead) = (accelBias, accelLead)
     }
 
-    package func variance(of state: Int) -> Scalar {
+    @inline(__always) package func variance(of state: Int) -> Scalar {
         if state < State.gyroScale { return gyroBias.squared }
         if state < State.accelBias {
-            return ((state - State.gyroScale) % 4 == 0 ? gyroScale : gyroSkew).squared
+            return ((state - State.gyroScale) & 3 == 0 ? gyroScale : gyroSkew).squared
         }
         return (state < State.accelLead ? accelBias : accelLead).squared
     }
@@ -75,22 +76,31 @@ package struct Kalman {
         package let innovation: Scalar
     }
 
-    /// P by rows. It is kept exactly symmetric.
-    private var rows = InlineArray<24, StateVector>(repeating: StateVector())
+    /// Those of up to three measurements, whose squares P has yet to lose.
+    struct Roots {
+        fileprivate var vectors = (StateVector(), StateVector(), StateVector())
+        fileprivate var count = 0
+
+        @inline(__always) init() {}
+    }
+
+    private var covariance = Covariance()
     package var state = StateVector()
 
-    package init(prior: SensorPrior) {
+    @inline(__always) init() {}
+
+    package init(prior: SensorPrior) { adopt(prior) }
+
+    @inline(never) mutating func adopt(_ prior: SensorPrior) {
         for index in State.gyroBias..<State.count { self[index, index] = prior.variance(of: index) }
     }
 
     @inline(__always) subscript(row: Int, column: Int) -> Scalar {
-        mutating get { withRows { UnsafeRawPointer($0 + row).scalars[column] } }
-        set { withRows { UnsafeRawPointer($0 + row).scalars[column] = newValue } }
+        mutating get { covariance[row, column] }
+        set { covariance[row, column] = newValue }
     }
 
-    @inline(__always) package mutating func row(_ index: Int) -> StateVector {
-        withRows { $0[index] }
-    }
+    package mutating func row(_ index: Int) -> StateVector { covariance.row(index) }
 
     /// The sum of the variances of two states.
     @inline(__always) mutating func variance(pair first: Int) -> Scalar {
@@ -106,20 +116,22 @@ package struct Kalman {
     }
 
     /// Forgets all about a pair of states, which become zero.
-    package mutating func reset(pair first: Int, deviation: Scalar) {
+    @inline(never) package mutating func reset(pair first: Int, deviation: Scalar) {
         for index in first..<first + 2 {
-            for other in 0..<State.count { (self[index, other], self[other, index]) = (0, 0) }
+            covariance.clear(index)
             (self[index, index], state[index]) = (deviation.squared, 0)
         }
     }
 
     /// Allows for the gyroscope's bias to be off by `error`.
     mutating func doubtBias(by error: Vector3) {
-        var v = StateVector()
-        v[triple: State.gyroBias] = error
-        withRows { p in
-            for row in State.gyroBias..<State.gyroScale { p[row].add(v, times: v[row]) }
-        }
+        let (x, y, z) = (State.gyroBias, State.gyroBias + 1, State.gyroBias + 2)
+        self[x, x] += error.x * error.x
+        self[x, y] += error.x * error.y
+        self[x, z] += error.x * error.z
+        self[y, y] += error.y * error.y
+        self[y, z] += error.y * error.z
+        self[z, z] += error.z * error.z
     }
 
     /// Allows for the cruise to be off by `error` m/s in any direction.
@@ -127,11 +139,10 @@ package struct Kalman {
         add(Spread(even: error.squared), State.cruise, State.cruise)
     }
 
-    /// x ← F x + input, and P ← F (F P)ᵀ. F changes only the states of the motion, so the second
-    /// product needs only their columns.
-    @inline(__always) package mutating func predict(_ transition: Transition) {
-        transition.advance(&state)
-        Self.propagate(&rows, by: transition)
+    /// x ← F x + input, and P ← F P Fᵀ.
+    @inline(__always) package mutating func predict(_ transition: UnsafePointer<Transition>) {
+        transition.pointee.advance(&state)
+        covariance.propagate(by: transition)
     }
 
     /// P ← P + Q.
@@ -139,7 +150,6 @@ package struct Kalman {
         add(Spread(even: noise.tilt), State.tilt, State.tilt)
         add(Spread(even: noise.velocity) + noise.cruise, State.stray, State.stray)
         add(noise.cruise * -1, State.stray, State.cruise)
-        add(noise.cruise * -1, State.cruise, State.stray)
         add(noise.cruise, State.cruise, State.cruise)
         add(Spread(even: noise.position), State.position, State.position)
         for index in State.gyroBias..<State.gyroScale { self[index, index] += noise.gyroBias }
@@ -148,112 +158,81 @@ package struct Kalman {
     /// Lets every error but the gyroscope's bias fall back towards its prior, of which it keeps
     /// the share `retention`: a step of a Gauss–Markov process.
     package mutating func age(retention: Scalar, towards prior: SensorPrior) {
-        for row in 0..<State.count {
-            let factor = row < State.gyroScale ? 1 : retention
-            for column in 0..<State.count {
-                self[row, column] *= column < State.gyroScale ? factor : factor * retention
-            }
-            guard row >= State.gyroScale else { continue }
-            state[row] *= retention
-            self[row, row] += (1 - retention.squared) * prior.variance(of: row)
+        covariance.scale(from: State.gyroScale, by: retention)
+        let lost = 1 - retention.squared
+        for row in State.gyroScale..<State.count {
+            withUnsafeMutablePointer(to: &state) { UnsafeRawPointer($0).scalars[row] *= retention }
+            covariance.add(lost * prior.variance(of: row), toDiagonal: row)
         }
     }
 
     /// x ← x + K ν, and P ← P − K S Kᵀ.
-    @discardableResult @inline(__always) package mutating func update(_ measurement: Measurement)
-        -> Update
-    {
-        let update = innovate(measurement, cross: cross(measurement))
-        var root = update.root
-        Self.subtract(squaresOf: &root, count: 1, from: &rows)
-        return update
+    package mutating func update(_ measurement: Measurement) -> Update {
+        var roots = Roots()
+        let (scale, innovation) = take(measurement, into: &roots)
+        finish(&roots)
+        return Update(root: roots.vectors.0, scale: scale, innovation: innovation)
     }
 
     /// The same for one measurement after another, in one pass over P.
     @discardableResult @inline(__always)
     package mutating func update(_ pair: (Measurement, Measurement)) -> (Update, Update) {
-        let first = innovate(pair.0, cross: cross(pair.0))
-        let second = innovate(
-            pair.1, cross: cross(pair.1) - first.root * pair.1.predicted(by: first.root))
-        var roots = (first.root, second.root)
-        Self.subtract(squaresOf: &roots, count: 2, from: &rows)
-        return (first, second)
+        var roots = Roots()
+        let (first, second) = (take(pair.0, into: &roots), take(pair.1, into: &roots))
+        finish(&roots)
+        return (
+            Update(root: roots.vectors.0, scale: first.scale, innovation: first.innovation),
+            Update(root: roots.vectors.1, scale: second.scale, innovation: second.innovation)
+        )
     }
 
-    // These two take pointers, since a closure this large would not be inlined, and so not be
-    // compiled for the caller's instruction set.
-
-    @inline(always) private static func propagate(
-        _ covariance: UnsafeMutableRawPointer, by transition: Transition
-    ) {
-        let rows = covariance.assumingMemoryBound(to: StateVector.self)
-        transition.apply(toRows: rows)
-        var columns = InlineArray<24, MotionVector>(repeating: MotionVector())
-        propagate(rows, by: transition, through: &columns)
-    }
-
-    @inline(always) private static func propagate(
-        _ rows: UnsafeMutablePointer<StateVector>, by transition: Transition,
-        through scratch: UnsafeMutableRawPointer
-    ) {
-        let columns = scratch.assumingMemoryBound(to: MotionVector.self)
-        let (p, c) = (UnsafeRawPointer(rows).lanes, UnsafeRawPointer(columns).lanes)
-        for tile in 0..<6 {
-            Lanes.transpose(from: p + tile, stride: 6, to: c + 8 * tile, stride: 2)
-            Lanes.transpose(from: p + 24 + tile, stride: 6, to: c + 8 * tile + 1, stride: 2)
-        }
-        transition.apply(toRows: columns)
-        // The mean with its transpose makes the motion's own block exactly symmetric.
-        for tile in 0..<2 {
-            Lanes.transpose(from: c + tile, stride: 2, to: p + 24 * tile, stride: 6)
-            Lanes.transpose(from: c + 8 + tile, stride: 2, to: p + 24 * tile + 1, stride: 6)
-        }
-        for row in 0..<State.gyroBias { rows[row].motion = (rows[row].motion + columns[row]) * 0.5 }
-        for row in State.gyroBias..<State.count { rows[row].motion = columns[row] }
-    }
-
-    /// P ← P − r rᵀ, for one or two vectors r.
-    @inline(always) private static func subtract(
-        squaresOf roots: UnsafeRawPointer, count: Int, from covariance: UnsafeMutableRawPointer
-    ) {
-        let p = covariance.assumingMemoryBound(to: StateVector.self)
-        let r = roots.assumingMemoryBound(to: StateVector.self)
-        let (first, second, factors) = (r[0], r[count - 1], roots.scalars)
-        for row in 0..<State.count {
-            let rest = p[row] - first * factors[row]
-            p[row] = count == 1 ? rest : rest - second * factors[State.count &+ row]
-        }
-    }
-
-    /// P Hᵀ.
-    @inline(always) private mutating func cross(_ m: Measurement) -> StateVector {
-        row(m.first) * m.weights.x + row(m.first &+ m.spacing) * m.weights.y
-            + row(m.first &+ 2 &* m.spacing) * m.weights.z
-    }
-
-    @inline(always) private mutating func innovate(_ measurement: Measurement, cross: StateVector)
-        -> Update
+    /// Updates x, and leaves P to `finish`.
+    @discardableResult
+    #if hasFeature(Embedded)
+        @inline(never)@_optimize(speed)
+    #else
+        @inline(always)
+    #endif
+    mutating func take(_ measurement: Measurement, into roots: UnsafeMutablePointer<Roots>)
+        -> (scale: Scalar, innovation: Scalar)
     {
-        let variance = measurement.predicted(by: cross).positivePart + measurement.variance
-        let innovation = measurement.value - measurement.predicted(by: state)
+        let earlier = UnsafeMutableRawPointer(roots).assumingMemoryBound(to: StateVector.self)
+        let root = earlier + roots.pointee.count
+        var cross = StateVector()
+        for term in 0..<3 {
+            let weights = measurement.weights
+            let weight = term == 0 ? weights.x : term == 1 ? weights.y : weights.z
+            guard weight != 0 else { continue }
+            cross.add(
+                covariance.row(measurement.first &+ term &* measurement.spacing), times: weight)
+        }
+        for other in earlier..<root {
+            cross.add(other.pointee, times: -measurement.predicted(by: other))
+        }
+        root.pointee = cross
+        roots.pointee.count &+= 1
+        let variance = measurement.predicted(by: root).positivePart + measurement.variance
+        let innovation = measurement.value - measurement.predicted(by: &state)
         let scale = 1 / variance.squareRoot()
-        let update = Update(root: cross * scale, scale: scale, innovation: innovation)
-        state.add(update.root, times: innovation * scale)
-        return update
+        root.pointee = cross * scale
+        state.add(root.pointee, times: innovation * scale)
+        return (scale, innovation)
     }
 
+    #if hasFeature(Embedded)
+        @inline(never) @_optimize(speed)
+    #else
+        @inline(always)
+    #endif
+    mutating func finish(_ roots: UnsafePointer<Roots>) {
+        covariance.subtract(squaresOf: roots, count: roots.pointee.count)
+    }
+
+    /// Adds to a 2×2 block, and to its mirror image.
     @inline(__always) private mutating func add(_ block: Spread, _ row: Int, _ column: Int) {
         self[row, column] += block.xx
         self[row, column + 1] += block.xy
-        self[row + 1, column] += block.xy
+        if row != column { self[row + 1, column] += block.xy }
         self[row + 1, column + 1] += block.yy
-    }
-
-    @inline(__always) private mutating func withRows<T>(
-        _ body: (UnsafeMutablePointer<StateVector>) -> T
-    ) -> T {
-        withUnsafeMutablePointer(to: &rows) {
-            body(UnsafeMutableRawPointer($0).assumingMemoryBound(to: StateVector.self))
-        }
     }
 }

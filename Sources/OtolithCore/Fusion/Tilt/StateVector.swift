@@ -20,7 +20,7 @@ package enum State {
 
 /// A number for each state.
 package struct StateVector: Linear {
-    private var lanes = (Lanes(), Lanes(), Lanes(), Lanes(), Lanes(), Lanes())
+    var lanes = (Lanes(), Lanes(), Lanes(), Lanes(), Lanes(), Lanes())
 
     @inline(__always) package init() {}
 
@@ -40,11 +40,6 @@ package struct StateVector: Linear {
     @inline(__always) package subscript(triple first: Int) -> Vector3 {
         get { Vector3(self[first], self[first &+ 1], self[first &+ 2]) }
         set { (self[pair: first], self[first &+ 2]) = (newValue, newValue.z) }
-    }
-
-    @inline(__always) var motion: MotionVector {
-        get { MotionVector(lanes: (lanes.0, lanes.1)) }
-        set { (lanes.0, lanes.1) = newValue.lanes }
     }
 
     @inline(__always) package var gyro: GyroErrors {
@@ -80,23 +75,6 @@ package struct StateVector: Linear {
             f(a.0, b.0), f(a.1, b.1), f(a.2, b.2), f(a.3, b.3), f(a.4, b.4), f(a.5, b.5)
         )
         return result
-    }
-}
-
-/// A number for each state before the sensors' errors.
-struct MotionVector: Linear {
-    var lanes = (Lanes(), Lanes())
-
-    @inline(__always) static func + (a: Self, b: Self) -> Self {
-        Self(lanes: (a.lanes.0 + b.lanes.0, a.lanes.1 + b.lanes.1))
-    }
-
-    @inline(__always) static func - (a: Self, b: Self) -> Self {
-        Self(lanes: (a.lanes.0 - b.lanes.0, a.lanes.1 - b.lanes.1))
-    }
-
-    @inline(__always) static func * (a: Self, factor: Scalar) -> Self {
-        Self(lanes: (a.lanes.0 * factor, a.lanes.1 * factor))
     }
 }
 

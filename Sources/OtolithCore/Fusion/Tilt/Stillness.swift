@@ -16,7 +16,12 @@ package struct Stillness {
 
     /// `age` counts the seconds since the first block, and is 0 for that one. A smooth ride, as
     /// `headway` shows it, is not calm.
-    @inline(always) mutating func update(
+    #if hasFeature(Embedded)
+        @inline(never)
+    #else
+        @inline(always)
+    #endif
+    mutating func update(
         _ block: Block, bias: Vector3, headway: Scalar, age: Scalar
     ) {
         typealias K = Tuning.Calm

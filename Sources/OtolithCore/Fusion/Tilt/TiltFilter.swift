@@ -13,7 +13,7 @@ package struct TiltFilter {
         package var speedVariance: Scalar?
     }
 
-    private(set) var kalman = Kalman(prior: Tuning.prior)
+    private(set) var kalman = Kalman()
     package private(set) var noise = MotionNoise()
     package private(set) var stillness = Stillness()
     package private(set) var check = GravityCheck()
@@ -36,6 +36,9 @@ package struct TiltFilter {
     }
 
     /// Starts from a vertical that is known to `tiltError` rad. What is known of the sensors stays.
+    /// Completes a new filter. An initialiser that did this would need a copy of P on the stack.
+    mutating func adoptPrior() { kalman.adopt(Tuning.prior) }
+
     @inline(never) mutating func restart(tiltError: Scalar, force: Scalar, isQuiet: Bool) {
         kalman.reset(pair: State.tilt, deviation: tiltError)
         kalman.reset(pair: State.stray, deviation: Tuning.Start.stray)
@@ -104,10 +107,14 @@ package struct TiltFilter {
         }
         let isSettled = tiltVariance < Tuning.Slip.settled.squared
         outcome.meanRate = meanRate.measurement(axes: axes, headway: headway, kalman: &kalman)
-        if let measurement = outcome.meanRate { kalman.update(measurement) }
+        var roots = Kalman.Roots()
+        if let measurement = outcome.meanRate { kalman.take(measurement, into: &roots) }
         if force != nil {
-            kalman.update(Measurement.zero(pair: State.stray, noise: noise.strayNoise(over: t)))
+            let pair = Measurement.zero(pair: State.stray, noise: noise.strayNoise(over: t))
+            kalman.take(pair.0, into: &roots)
+            kalman.take(pair.1, into: &roots)
         }
+        kalman.finish(&roots)
         if _slowPath(block.speed != nil || speed.velocity != nil) {
             outcome.speedVariance = speed.update(block, kalman: &kalman)
         }
@@ -124,10 +131,10 @@ package struct TiltFilter {
     /// The time update. Returns the force in level axes, if the accelerometer has given one.
     @inline(always) private mutating func predict(_ block: Block, up: Vector3) -> Vector3? {
         let t = block.duration
-        let transition = Transition(
+        var transition = Transition(
             block, calibration: calibration, up: up, velocity: speed.velocity ?? .zero)
         let (cruise, errors) = (kalman.state[pair: State.cruise], kalman.state.accel)
-        kalman.predict(transition)
+        kalman.predict(&transition)
 
         var (force, acceleration) = (Vector3?.none, Vector3.zero)
         if block.accel != nil {
@@ -147,11 +154,15 @@ package struct TiltFilter {
         kalman.add(added)
 
         unaged += t * (1 + Tuning.Ageing.byCalm * stillness.calm)
-        if _slowPath(unaged > Tuning.Ageing.interval) {
-            kalman.age(retention: 1 - unaged / Tuning.Ageing.duration, towards: Tuning.prior)
-            unaged = 0
-        }
+        if !isSmallProcessor { ageIfDue() }
         return force
+    }
+
+    /// A small processor leaves this to the next sample, so that no sample costs too much.
+    @inline(always) mutating func ageIfDue() {
+        guard _slowPath(unaged > Tuning.Ageing.interval) else { return }
+        kalman.age(retention: 1 - unaged / Tuning.Ageing.duration, towards: Tuning.prior)
+        unaged = 0
     }
 
     /// How far the bias may be off, beyond its covariance.
@@ -197,6 +208,7 @@ package struct TiltFilter {
     /// The last resort, should damaged readings have led the filter astray.
     @inline(never) private mutating func startOver() -> Outcome {
         self = TiltFilter()
+        adoptPrior()
         restart(tiltError: Tuning.Start.tilt, force: standardGravity, isQuiet: false)
         return Outcome(lostFor: 0)
     }

@@ -1,35 +1,52 @@
 /// The state transition F across one block, and the known input that goes with it.
 package struct Transition {
-    package var tiltJacobian = (x: GyroErrors(), y: GyroErrors())
-    package var velocityJacobian = (x: AccelErrors(), y: AccelErrors())
+    /// What four of the sensors' errors add along x and along y.
+    typealias Jacobian = (x: Lanes, y: Lanes)
+
+    // `Covariance` runs through these five as an array.
+    /// The gyroscope's errors add to the tilt, and the accelerometer's to the velocity.
+    private var byGyro: (Jacobian, Jacobian, Jacobian)
+    private var byAccel: Jacobian
+    /// A bias about the vertical turns the level axes under a known velocity.
+    private var byVeer: Jacobian
+    let veers: Bool
     /// The velocity that gravity adds for each radian of tilt, in m/s.
-    package var lift: Scalar = 0
+    package let lift: Scalar
     /// The cruise turns with the device, and keeps this share of itself.
-    package var yaw = Yaw()
-    package var retention: Scalar = 1
-    /// A bias about the vertical turns the level axes under a known velocity: the vertical in
-    /// device axes, and the change of velocity in m/s for each rad/s about it.
-    package var up = Vector3.zero
-    package var veer = Vector3.zero
+    package let yaw: Yaw
+    package let retention: Scalar
     /// The seconds for which the position gathers the stray velocity.
     package var travelTime: Scalar = 0
     /// What the block adds to the tilt in rad and to the velocity in m/s, if the sensors are perfect.
-    var input = (tilt: Vector3.zero, velocity: Vector3.zero)
-
-    @inline(__always) package init() {}
+    private let input: (tilt: Vector3, velocity: Vector3)
 
     /// `block` was integrated with `calibration`, and ended with `up` as the vertical.
     /// `velocity` is that which the speed gives.
-    @inline(__always) package init(
-        _ block: Block, calibration: GyroErrors, up: Vector3, velocity: Vector3
-    ) {
-        (tiltJacobian, velocityJacobian) = (block.tiltJacobian, block.velocityJacobian)
+    @inline(__always)
+    package init(_ block: Block, calibration: GyroErrors, up: Vector3, velocity: Vector3) {
+        let (x, y) = block.tiltJacobian
+        byGyro = ((x.lanes.0, y.lanes.0), (x.lanes.1, y.lanes.1), (x.lanes.2, y.lanes.2))
+        byAccel = (block.velocityJacobian.x.lanes, block.velocityJacobian.y.lanes)
+        let veer = Vector3(-velocity.y, velocity.x, 0) * block.duration
+        (byVeer, veers) = ((Lanes(up) * veer.x, Lanes(up) * veer.y), veer != .zero)
         lift = block.velocityChange.z
         yaw = Yaw(block.turn.z)
         retention = 1 - block.duration / Tuning.Cruise.duration
-        (self.up, veer) = (up, Vector3(-velocity.y, velocity.x, 0) * block.duration)
-        input.tilt = -Vector3(tiltJacobian.x.dot(calibration), tiltJacobian.y.dot(calibration), 0)
-        input.velocity = block.velocityChange - veer * up.dot(calibration.bias)
+        input = (
+            -Vector3(x.dot(calibration), y.dot(calibration), 0),
+            block.velocityChange - veer * up.dot(calibration.bias)
+        )
+    }
+
+    /// What the sensors' errors add to the tilt and to the velocity, along x or y.
+    package func jacobians(alongY: Bool) -> (tilt: StateVector, velocity: StateVector) {
+        func part(_ jacobian: Jacobian) -> Lanes { alongY ? jacobian.y : jacobian.x }
+        var (tilt, velocity) = (StateVector(), StateVector())
+        (tilt.lanes.2, tilt.lanes.3, tilt.lanes.4) = (
+            part(byGyro.0), part(byGyro.1), part(byGyro.2)
+        )
+        (velocity.lanes.2, velocity.lanes.5) = (part(byVeer), part(byAccel))
+        return (tilt, velocity)
     }
 
     /// x ← F x + input.
@@ -42,44 +59,21 @@ package struct Transition {
 
     /// x ← F x.
     @inline(always) func apply(to x: UnsafeMutablePointer<StateVector>) {
-        let (gyro, accel) = (x.pointee.gyro, x.pointee.accel)
-        let drift = up.dot(gyro.bias)
+        let errors = x.pointee.lanes
+        let tilt = (
+            byGyro.0.x * errors.2 + byGyro.1.x * errors.3 + byGyro.2.x * errors.4,
+            byGyro.0.y * errors.2 + byGyro.1.y * errors.3 + byGyro.2.y * errors.4
+        )
+        let velocity = (
+            byAccel.x * errors.5 + byVeer.x * errors.2, byAccel.y * errors.5 + byVeer.y * errors.2
+        )
         move(
-            UnsafeRawPointer(x).scalars,
-            tiltBy: (tiltJacobian.x.dot(gyro), tiltJacobian.y.dot(gyro)),
-            velocityBy: (
-                velocityJacobian.x.dot(accel) + drift * veer.x,
-                velocityJacobian.y.dot(accel) + drift * veer.y
-            ))
+            UnsafeRawPointer(x).scalars, tiltBy: (tilt.0.total, tilt.1.total),
+            velocityBy: (velocity.0.total, velocity.1.total))
     }
 
-    /// P ← F P, for the rows of P.
-    @inline(always) func apply<Row: Linear>(toRows p: UnsafeMutablePointer<Row>) {
-        /// The sums of the rows `states`, weighted by each of a Jacobian's two rows.
-        @inline(always) func weigh(_ states: Range<Int>, by jacobian: UnsafeRawPointer)
-            -> (Row, Row)
-        {
-            let (rows, x, y) = (
-                p + states.lowerBound, jacobian.scalars, jacobian.scalars + states.count
-            )
-            var sums = (rows[0] * x[0], rows[0] * y[0])
-            for index in 1..<states.count {
-                sums = (sums.0 + rows[index] * x[index], sums.1 + rows[index] * y[index])
-            }
-            return sums
-        }
-        var (byGyro, byAccel) = (tiltJacobian, velocityJacobian)
-        var velocity = weigh(State.accelBias..<State.count, by: &byAccel)
-        if _slowPath(veer != .zero) {
-            let bias = p + State.gyroBias
-            let drift = bias[0] * up.x + bias[1] * up.y + bias[2] * up.z
-            velocity = (velocity.0 + drift * veer.x, velocity.1 + drift * veer.y)
-        }
-        move(p, tiltBy: weigh(State.gyroBias..<State.accelBias, by: &byGyro), velocityBy: velocity)
-    }
-
-    /// The rest of F, given what the sensors' errors add. An element is a number or a row.
-    @inline(always) private func move<Element: Linear>(
+    /// The rest of F, given what the sensors' errors add. An element is a number, or four of a row.
+    @inline(always) func move<Element: Linear>(
         _ x: UnsafeMutablePointer<Element>, tiltBy: (Element, Element),
         velocityBy: (Element, Element)
     ) {

@@ -49,7 +49,7 @@ extension Tuning {
         static let clipping = 0.98
         /// An unknown range shows in this many visits to one peak, which is the same to this share,
         /// and at most this multiple of a customary range: some chips go 15% beyond theirs.
-        static let visitsToPeak = 3
+        static let visitsToPeak: UInt8 = 3
         static let samePeak = 0.001
         static let overrange = 1.2
         /// The share of its range by which a clipped rate may fall short of the true one.
@@ -75,7 +75,7 @@ extension Tuning {
     /// An axis that keeps one value.
     enum Stuck {
         /// Readings in a row. At rest a fine sensor repeats one in three, and in motion far fewer.
-        static let repeats = 20
+        static let repeats: UInt8 = 20
         /// The share of blocks in which a noisy axis changes direction, and the weight of each.
         static let noisyShare = 0.4
         static let reversalWeight = 0.125

@@ -4,10 +4,11 @@
 /// Tests/Benchmarks/fusion/search.py names were found by it, and the others were chosen.
 package enum Tuning {
     /// Seconds in a block: just under a quarter, so that round rates give even blocks. Shorter ones
-    /// cost more and are no more accurate.
-    package static let blockLength = 0.245
+    /// cost more and are no more accurate. It is no whole number of a usual rate's samples, or
+    /// rounding would end blocks differently in single and double precision.
+    package static let blockLength = 0.244985
     /// Seconds of samples that share one attitude in the Jacobians: a third of a block.
-    static let strideLength = 0.082
+    static let strideLength = 0.081985
     /// Seconds between samples below which coning is too small to be worth its cost: 220 Hz.
     static let coningStep = 0.0045
     /// Seconds at which the filter's timers stop, so that single precision keeps counting.

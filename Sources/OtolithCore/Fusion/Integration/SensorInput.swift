@@ -1,21 +1,21 @@
 /// One sensor's clock and range. Each sensor has its own, so they need not share timestamps.
-struct Channel {
+struct SensorInput {
     /// The latest usable reading, and its time.
-    var reading = Lanes()
+    var reading = Triple()
     private(set) var time: Int64 = 0
     /// The usual seconds between readings; 0 until two have come in a row.
     private(set) var period: Scalar = 0
     /// A reading needs no closer look if its interval and the square on each axis are below these.
-    private var usualInterval: UInt64 = 0
+    private var usualInterval: UInt32 = 0
     private var usualSquare: Scalar
-    private var hasSpoken = false
 
     /// The squared lengths of usable readings.
     private let squares: (least: Scalar, beyond: Scalar)
-    let range: Scalar?
     private let smallestRange: Scalar
     private var peak: Scalar = 0
-    private var visitsToPeak = 0
+    let range: Scalar?
+    private var visitsToPeak: UInt8 = 0
+    private var hasSpoken = false
 
     init(range: Scalar?, limits: Tuning.Limits) {
         self.range = range.flatMap { $0 > 0 && $0 < limits.most ? $0 : nil }
@@ -31,10 +31,10 @@ struct Channel {
 
     /// The seconds since the last reading, if there is nothing unusual about this one.
     @inline(__always) mutating func usualStep(
-        to now: Int64, reading: Lanes, mayBeZero: Bool = false
+        to now: Int64, reading: Triple, mayBeZero: Bool = false
     ) -> Scalar? {
         let interval = now &- time
-        guard _fastPath(UInt64(bitPattern: interval) < usualInterval),
+        guard _fastPath(UInt64(bitPattern: interval) < UInt64(usualInterval)),
             _fastPath(reading.squaresAre(below: usualSquare)),
             _fastPath(mayBeZero || !reading.squaresAre(below: squares.least))
         else { return nil }
@@ -61,19 +61,19 @@ struct Channel {
         let (interval, patience) = (period * (Tuning.Input.lateness * 1e9), Tuning.Input.patience)
         usualInterval =
             interval >= 0 && interval < Scalar(patience)
-            ? UInt64(UInt32(interval)) : UInt64(patience)
+            ? UInt32(interval) : UInt32(patience)
     }
 
     /// Gives every reading a closer look, until the period is learnt again.
     mutating func distrust() { usualInterval = 0 }
 
-    func isUsable(_ reading: Lanes) -> Bool {
+    func isUsable(_ reading: Triple) -> Bool {
         reading.squared >= squares.least && reading.squared < squares.beyond
     }
 
     /// With no range given, a sensor clips if it keeps reading exactly its highest value so far,
     /// and that value is a customary range.
-    mutating func isClipped(_ reading: Lanes) -> Bool {
+    mutating func isClipped(_ reading: Triple) -> Bool {
         typealias K = Tuning.Input
         let size = reading.vector.peak
         if let range { return size >= range * K.clipping }
@@ -88,6 +88,6 @@ struct Channel {
 
     /// An interval within the patience fits 32 bits, which a small processor converts at once.
     @inline(__always) private static func seconds(_ interval: Int64) -> Scalar {
-        Scalar(Int32(truncatingIfNeeded: interval)) * 1e-9
+        Scalar(small: Int32(truncatingIfNeeded: interval)) * 1e-9
     }
 }
