@@ -21,6 +21,7 @@ public final class Monitor: @unchecked Sendable {
     let stops = PassthroughSubject<State, Never>()
     private let source: Source
     private var configuration: Configuration
+    private let shortcut = Shortcut()
     private let birthplace = Birthplace()
     /// Held while a run starts or stops, and never while waiting for a callback.
     private let control = Lock()
@@ -63,7 +64,7 @@ public final class Monitor: @unchecked Sendable {
                 guard run == nil else {
                     throw OtolithError(.state, "The monitor is already running. Stop it first.")
                 }
-                run = try Run(source, configuration, delivery: delivery)
+                run = try Run(source, configuration, delivery: delivery, shortcut: shortcut)
             }
         }
     }
@@ -119,7 +120,19 @@ public final class Monitor: @unchecked Sendable {
     /// Hands a sample to a monitor whose source is `push`. One with a value that is not finite
     /// throws, but its other sensors and its time still count.
     public func push(_ sample: Sample) throws(OtolithError) {
-        try pushedIntake().push(.sample(sample), at: sample.time)
+        try sample.withView(push)
+    }
+
+    package func push(_ sample: SampleView) throws(OtolithError) {
+        let sum = Self.sum(sample.accel) + Self.sum(sample.gyro) + Self.sum(sample.mag)
+        let isFinite = (sum + (sample.speed ?? 0)) * 0 == 0
+        if _fastPath(isFinite && birthplace.isThisProcess && shortcut.take(sample)) { return }
+        try pushWithChecks(sample)
+    }
+
+    @inline(never) private func pushWithChecks(_ view: SampleView) throws(OtolithError) {
+        let sample = Sample(view)
+        try pushedIntake().push(.sample(sample))
         try requireFinite(sample.accel, "accel")
         try requireFinite(sample.gyro, "gyro")
         try requireFinite(sample.mag, "mag")
@@ -129,7 +142,7 @@ public final class Monitor: @unchecked Sendable {
     /// Hands over a reading of the accelerometer in a laptop's base, for the hinge.
     public func pushBase(time: Int64, accel: Vector3) throws(OtolithError) {
         try requireFinite(accel, "accel")
-        try pushedIntake().push(.base(time: time, accel: accel), at: time)
+        try pushedIntake().push(.base(time: time, accel: accel))
     }
 
     /// Hands over the vehicle's speed, in m/s along `Configuration.forward`. It goes with the next
@@ -145,7 +158,7 @@ public final class Monitor: @unchecked Sendable {
     }
 
     /// Says that no more samples will be pushed. The status becomes `ended`.
-    public func finish() throws(OtolithError) { try pushedIntake().push(.end(nil), at: nil) }
+    public func finish() throws(OtolithError) { try pushedIntake().push(.end(nil)) }
 
     /// Takes the present pose as the level detector's reference.
     public func markLevel() throws(OtolithError) { try intake().markLevel() }
@@ -170,7 +183,7 @@ public final class Monitor: @unchecked Sendable {
         guard birthplace.isThisProcess else {
             // Threads that exist only in the parent may hold its locks, so it is never taken apart.
             _ = Unmanaged.passRetained(
-                (delivery, control, lock, handlerStore, stops, run) as AnyObject)
+                (delivery, control, lock, shortcut, handlerStore, stops, run) as AnyObject)
             return
         }
         halt()
@@ -211,6 +224,11 @@ public final class Monitor: @unchecked Sendable {
                 .state, "This monitor reads its own source. Make one with the source \"push\".")
         }
         return try intake()
+    }
+
+    /// It is finite only if each number is.
+    @inline(__always) private static func sum(_ reading: UnsafePointer<Double>?) -> Double {
+        reading.map { $0[0] + $0[1] + $0[2] } ?? 0
     }
 
     private func requireFinite(speed: Double) throws(OtolithError) {

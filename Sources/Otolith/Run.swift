@@ -10,7 +10,10 @@ final class Run {
     private var watchdog: Worker?
     private var courier: Worker?
 
-    init(_ source: Monitor.Source, _ configuration: Monitor.Configuration, delivery: Delivery)
+    init(
+        _ source: Monitor.Source, _ configuration: Monitor.Configuration, delivery: Delivery,
+        shortcut: Shortcut
+    )
         throws(OtolithError)
     {
         let origin = try Origin(
@@ -18,7 +21,7 @@ final class Run {
         let number = delivery.open()
         let intake = Intake(
             configuration, delivery: delivery, run: number,
-            lossless: configuration.lossless ?? origin.isReplay
+            lossless: configuration.lossless ?? origin.isReplay, shortcut: shortcut
         ) { () throws(OtolithError) in
             guard let path = configuration.record else { return nil }
             return try Recorder(

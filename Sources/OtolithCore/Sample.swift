@@ -27,16 +27,43 @@ public struct Sample: Hashable, Sendable {
     }
 }
 
-extension Sample {
-    typealias Reading = UnsafePointer<Scalar>?
+/// A sample whose readings lie in the caller's memory, three numbers each, so that they are not
+/// copied on their way to the filter.
+@usableFromInline package struct SampleView {
+    @usableFromInline package let time: Int64
+    @usableFromInline package let accel: UnsafePointer<Double>?
+    @usableFromInline package let gyro: UnsafePointer<Double>?
+    @usableFromInline package let mag: UnsafePointer<Double>?
+    @usableFromInline package var speed: Double?
 
-    /// Gives `body` the accelerometer, the gyroscope and the magnetometer as three numbers each.
-    @inline(__always) func withReadings<T>(_ body: (Reading, Reading, Reading) -> T) -> T {
-        withUnsafePointer(to: (accel ?? .zero, gyro ?? .zero, mag ?? .zero)) {
-            let numbers = UnsafePointer(UnsafeRawPointer($0).scalars)
-            return body(
-                accel == nil ? nil : numbers, gyro == nil ? nil : numbers + 3,
-                mag == nil ? nil : numbers + 6)
+    @inlinable package init(
+        time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
+        mag: UnsafePointer<Double>?, speed: Double? = nil
+    ) {
+        (self.time, self.speed) = (time, speed)
+        (self.accel, self.gyro, self.mag) = (accel, gyro, mag)
+    }
+}
+
+extension Sample {
+    package init(_ view: SampleView) {
+        self.init(
+            time: view.time, accel: Vector3(in: view.accel), gyro: Vector3(in: view.gyro),
+            mag: Vector3(in: view.mag), speed: view.speed)
+    }
+
+    @inlinable @inline(__always)
+    package func withView<Value, Failure>(_ body: (SampleView) throws(Failure) -> Value)
+        throws(Failure) -> Value
+    {
+        try withUnsafePointer(to: (accel ?? .zero, gyro ?? .zero, mag ?? .zero)) {
+            readings throws(Failure) in
+            let numbers = UnsafeRawPointer(readings).assumingMemoryBound(to: Double.self)
+            return try body(
+                SampleView(
+                    time: time, accel: accel == nil ? nil : numbers,
+                    gyro: gyro == nil ? nil : numbers + 3, mag: mag == nil ? nil : numbers + 6,
+                    speed: speed))
         }
     }
 }

@@ -1,12 +1,12 @@
 import Glibc
 
 /// Nanoseconds on CLOCK_MONOTONIC.
-package func monotonicNow() -> Int64 { now(on: CLOCK_MONOTONIC) }
+@inlinable package func monotonicNow() -> Int64 { now(on: CLOCK_MONOTONIC) }
 
-package func now(on clock: clockid_t) -> Int64 {
+@inlinable package func now(on clock: clockid_t) -> Int64 {
     var time = timespec()
     clock_gettime(clock, &time)
-    return Int64(time.tv_sec) * 1_000_000_000 + Int64(time.tv_nsec)
+    return Int64(time.tv_sec) &* 1_000_000_000 &+ Int64(time.tv_nsec)
 }
 
 extension timespec {

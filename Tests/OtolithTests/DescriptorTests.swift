@@ -32,7 +32,7 @@ final class DescriptorTests: XCTestCase {
             XCTAssert(row.isValid)
             for (index, setting) in descriptor.settings.enumerated() {
                 var configuration = Monitor.Configuration()
-                let value = row[index].value * 1.01
+                let value = row.cells[index].value * 1.01
                 try configuration.set("\(descriptor.name).\(setting.name)", to: value.plain)
                 let group = try XCTUnwrap(
                     Mirror(reflecting: configuration.detectors).descendant(descriptor.name))

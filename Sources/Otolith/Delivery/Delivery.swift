@@ -1,6 +1,7 @@
 import Glibc
 import OtolithShims
 import OtolithSystem
+import Synchronization
 
 /// Carries events from the pipeline's thread to the host's callbacks.
 ///
@@ -27,7 +28,8 @@ final class Delivery: @unchecked Sendable {
     private let lock = Lock()
     private var queue = EventQueue()
     private var listeners: [Listener] = []
-    private var listened: Event.Kind = []
+    /// The bits of the kinds that have a listener. Each sample asks, so it needs no lock to read.
+    private let listened = Atomic<UInt32>(0)
     private var lastID: UInt64 = 0
     private var wakeup: Wakeup?
     /// How many subscribers have no room for another event.
@@ -64,7 +66,7 @@ final class Delivery: @unchecked Sendable {
         }
     }
 
-    var wanted: Event.Kind { lock.withLock { listened } }
+    var wanted: Event.Kind { Event.Kind(rawValue: listened.load(ordering: .relaxed)) }
 
     var hasRoom: Bool { lock.withLock { queue.hasRoom } }
 
@@ -111,7 +113,7 @@ final class Delivery: @unchecked Sendable {
         lock.withLock {
             lastID += 1
             listeners.append(Listener(id: lastID, kinds: kinds, handler: handler))
-            listened.formUnion(kinds)
+            listened.bitwiseOr(kinds.rawValue, ordering: .relaxed)
             return lastID
         }
     }
@@ -122,7 +124,7 @@ final class Delivery: @unchecked Sendable {
         let handlers = lock.withLock {
             let leaving = listeners.filter { id == nil || $0.id == id }
             listeners.removeAll { id == nil || $0.id == id }
-            listened = Event.Kind(listeners.map(\.kinds))
+            listened.store(Event.Kind(listeners.map(\.kinds)).rawValue, ordering: .relaxed)
             let handlers = leaving.map { $0.handler.take() }
             if id == nil || call?.listener == id { awaitCall() }
             return handlers

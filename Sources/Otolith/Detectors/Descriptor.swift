@@ -50,8 +50,8 @@ package struct Descriptor: Sendable {
     var namedSettings: [Setting<DetectorSettings>] {
         settings.enumerated().map { index, setting in
             .number(
-                "\(name).\(setting.name)", setting.summary, \.[detector][index].value,
-                in: DetectorSettings()[detector][index].range)
+                "\(name).\(setting.name)", setting.summary, \.[detector, index],
+                in: DetectorSettings()[detector].cells[index].range)
         }
     }
 
@@ -59,10 +59,18 @@ package struct Descriptor: Sendable {
     func check(_ all: DetectorSettings) throws(OtolithError) {
         guard let (lesser, greater) = all[detector].conflict else { return }
         func phrase(_ index: Int) -> String {
-            "\(name).\(settings[index].name) (\(all[detector][index].value.plain))"
+            "\(name).\(settings[index].name) (\(all[detector].cells[index].value.plain))"
         }
         throw OtolithError(
             .invalid, "\(phrase(lesser)) must be less than \(phrase(greater)). Change one of them.")
+    }
+}
+
+extension DetectorSettings {
+    /// For key paths: in an optimised build, one that passes through an `InlineArray` reads zero.
+    fileprivate subscript(detector: DetectorKind, index: Int) -> Double {
+        get { self[detector].cells[index].value }
+        set { self[detector].cells[index].value = newValue }
     }
 }
 

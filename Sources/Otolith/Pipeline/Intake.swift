@@ -6,17 +6,18 @@ import OtolithSystem
 ///
 /// The lock guards every property, so those on the path of a sample go without run-time checks.
 final class Intake: SourceSink, @unchecked Sendable {
-    private let lock = Lock()
+    private let lock: Lock
+    private let shortcut: Shortcut
     @exclusivity(unchecked) private var pipeline: Pipeline
     private let delivery: Delivery
     private let run: UInt64
     private let lossless: Bool
-    @exclusivity(unchecked) private var recorder: Recorder?
+    private var recorder: Recorder?
     /// Used only once the source has opened, so that a failed start neither leaves nor replaces a
     /// file.
-    @exclusivity(unchecked) private var makeRecorder: (() throws(OtolithError) -> Recorder?)?
-    @exclusivity(unchecked) private var recorderFailure: OtolithError?
-    @exclusivity(unchecked) private var isOpen = true
+    private var makeRecorder: (() throws(OtolithError) -> Recorder?)?
+    private var recorderFailure: OtolithError?
+    private var isOpen = true
     /// When the accelerometer was last heard, on the monotonic clock; nil during a known silence.
     @exclusivity(unchecked) private var heard: Int64? = monotonicNow()
     /// Threads that are waiting for the host. Their silence is not the sensor's.
@@ -26,11 +27,12 @@ final class Intake: SourceSink, @unchecked Sendable {
 
     init(
         _ configuration: Monitor.Configuration, delivery: Delivery, run: UInt64, lossless: Bool,
-        makeRecorder: @escaping () throws(OtolithError) -> Recorder?
+        shortcut: Shortcut, makeRecorder: @escaping () throws(OtolithError) -> Recorder?
     ) {
         pipeline = Pipeline(configuration) { delivery.publish($0, in: run) }
         self.delivery = delivery
         self.run = run
+        (self.shortcut, lock) = (shortcut, shortcut.lock)
         self.lossless = lossless
         self.makeRecorder = makeRecorder
     }
@@ -55,32 +57,29 @@ final class Intake: SourceSink, @unchecked Sendable {
 
     func note(_ text: String) { lock.withLock { pipeline.notes = text } }
 
-    /// Like `send`, but tells the host what is wrong with its input. `time` is the input's, if any.
-    func push(_ input: SourceInput, at time: Int64?) throws(OtolithError) {
-        if lossless && (Delivery.isInsideCallback || delivery.hostDispatches) && !delivery.hasRoom {
-            throw OtolithError(
-                .state, "The queue of events is full. Dispatch them, then push this again.")
-        }
-        waitForHost()
+    /// Like `send`, but tells the host what is wrong with its input.
+    func push(_ input: SourceInput) throws(OtolithError) {
+        if lossless { try makeRoom() }
         try lock.withLock { () throws(OtolithError) in
-            guard isOpen && !pipeline.status.isFinal else {
-                throw OtolithError(.state, "The run has ended. Start the monitor again.")
-            }
-            if let time, let latest = pipeline.engine.span?.latest {
-                guard time >= latest || !input.isSample else {
-                    throw OtolithError(
-                        .invalid,
-                        "Time ran backwards, from \(latest) to \(time) ns, so the sample was left "
-                            + "out. Use a monotonic clock, or restart the monitor.")
-                }
-                guard time < latest || pipeline.engine.elapsed(at: time) != nil else {
-                    throw OtolithError(
-                        .invalid,
-                        "Time \(time) ns is over a century after the first sample. Check its unit.")
-                }
+            try requireOpen()
+            switch input {
+            case .sample(let sample): try requireOrder(of: sample.time)
+            case .base(let time, _) where time >= pipeline.engine.span?.latest ?? .max:
+                try requireOrder(of: time)
+            default: break
             }
             accept(input)
+            let isPlain = !lossless && recorder == nil && !pipeline.status.isFinal
+            shortcut.intake = isPlain ? .passUnretained(self) : nil
         }
+    }
+
+    /// The same at less cost, for the shortcut, which holds the lock.
+    @inline(__always) func acceptIfPlain(_ sample: SampleView) -> Bool {
+        guard speed == nil, pipeline.engine.isOnTime(sample.time) else { return false }
+        if sample.accel != nil { hear() }
+        pipeline.receive(onTime: sample, wanted: delivery.wanted)
+        return true
     }
 
     func hold(speed: Double) { lock.withLock { self.speed = speed } }
@@ -117,11 +116,42 @@ final class Intake: SourceSink, @unchecked Sendable {
     /// Takes nothing more, completes the recording, and returns the last state.
     func close() -> Monitor.State {
         lock.withLock {
-            isOpen = false
+            (isOpen, shortcut.intake) = (false, nil)
             lock.notifyAll()
             closeRecording()
             return pipeline.state
         }
+    }
+
+    private func requireOpen() throws(OtolithError) {
+        guard isOpen && !pipeline.status.isFinal else {
+            throw OtolithError(.state, "The run has ended. Start the monitor again.")
+        }
+    }
+
+    private func requireOrder(of time: Int64) throws(OtolithError) {
+        guard !pipeline.engine.isInOrder(time), let latest = pipeline.engine.span?.latest else {
+            return
+        }
+        throw OtolithError(
+            .invalid,
+            time < latest
+                ? "Time ran backwards, from \(latest) to \(time) ns, so the sample was left out. "
+                    + "Use a monotonic clock, or restart the monitor."
+                : "Time \(time) ns is over a century after the first sample. Check its unit.")
+    }
+
+    private func makeRoom() throws(OtolithError) {
+        if (Delivery.isInsideCallback || delivery.hostDispatches) && !delivery.hasRoom {
+            throw OtolithError(
+                .state, "The queue of events is full. Dispatch them, then push this again.")
+        }
+        waitForHost()
+    }
+
+    @inline(__always) private func hear() {
+        if heard == nil { lock.notifyAll() }
+        heard = monotonicNow()
     }
 
     /// Waits outside the lock, which a callback may need.
@@ -152,9 +182,7 @@ final class Intake: SourceSink, @unchecked Sendable {
         recorder?.append(input)
         if let failure = recorder?.failure { pipeline.report(failure) }
         switch input {
-        case .sample(let sample) where sample.accel != nil:
-            if heard == nil { lock.notifyAll() }
-            heard = monotonicNow()
+        case .sample(let sample) where sample.accel != nil: hear()
         case .end: closeRecording()
         default: break
         }
@@ -170,11 +198,5 @@ final class Intake: SourceSink, @unchecked Sendable {
         guard let recorder = recorder.take() else { return }
         recorder.close()
         if let failure = recorder.failure { pipeline.report(failure) }
-    }
-}
-
-extension SourceInput {
-    fileprivate var isSample: Bool {
-        if case .sample = self { true } else { false }
     }
 }

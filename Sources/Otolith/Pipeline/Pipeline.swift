@@ -29,8 +29,7 @@ struct Pipeline {
         self.publish = publish
         pace = Pace(rate: configuration.deviceMotionRate)
         engine = Engine(
-            configuration.detectors, stallTimeout: nanoseconds(upToADay: stallTimeout),
-            fusion: Fusion())
+            configuration.detectors, stallTimeout: nanoseconds(upToADay: stallTimeout))
         engine.fusion.forward = configuration.forward
     }
 
@@ -46,12 +45,11 @@ struct Pipeline {
     /// `wanted` names the detectors that somebody listens to.
     mutating func receive(_ input: SourceInput, wanted: Event.Kind) {
         guard !status.isFinal else { return }
-        engine.wanted = wanted.union(detected).rawValue
-        if engine.wanted & Engine.Changes.deviceMotion == 0 { pace.restart() }
+        want(wanted)
         switch input {
         case .sample(let sample):
             tell(engine.update(.time(sample.time)))
-            tell(engine.update(.sample(sample)))
+            sample.withView { tell(engine.update($0)) }
         case .base(let time, let accel): _ = engine.update(.base(time: time, accel: accel))
         case .stalled(let time, let reason):
             guard status != .stalled || message != reason else { return }
@@ -62,11 +60,24 @@ struct Pipeline {
         }
     }
 
+    /// The same for a sample that ends no gap, while the status is not final.
+    @inline(__always) mutating func receive(onTime sample: SampleView, wanted: Event.Kind) {
+        want(wanted)
+        tell(engine.update(sample))
+    }
+
     /// Tells of a failure that the monitor carries on after.
     mutating func report(_ failure: OtolithError) {
         guard error == nil else { return }
         error = failure
         announce(status, failure.message, at: engine.heard)
+    }
+
+    @inline(__always) private mutating func want(_ kinds: Event.Kind) {
+        let bits = kinds.rawValue | detected.rawValue
+        guard _slowPath(bits != engine.wanted) else { return }
+        if !Event.Kind(rawValue: bits).contains(.deviceMotion) { pace.restart() }
+        engine.wanted = bits
     }
 
     /// `reason` is the source's own for a stall.

@@ -125,12 +125,9 @@ public func otolith_monitor_push(
     _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?
 ) -> Int32 {
     reporting {
-        let monitor = try Monitor.behind(monitor)
+        let monitor: Monitor = try Handles.object(monitor, "monitor")
         _ = try required(accel ?? gyro ?? mag, "accel, like gyro and mag,")
-        try monitor.push(
-            Sample(
-                time: time, accel: Vector3(in: accel), gyro: Vector3(in: gyro),
-                mag: Vector3(in: mag)))
+        try monitor.push(SampleView(time: time, accel: accel, gyro: gyro, mag: mag))
     }
 }
 

@@ -13,7 +13,8 @@ enum Handles {
     /// The low half of a handle is its slot, and the high half counts that slot's uses.
     private static let use: UInt = 1 << (UInt.bitWidth / 2)
 
-    @exclusivity(unchecked) nonisolated(unsafe) private static var slots: [Slot] = []
+    /// It starts as nil, since any other start would be checked for on each use.
+    @exclusivity(unchecked) nonisolated(unsafe) private static var slots: [Slot]!
     nonisolated(unsafe) private static var vacant: [Int] = []
 
     /// Makes an object, and writes its handle to `result`; on failure writes NULL.
@@ -26,6 +27,7 @@ enum Handles {
         result.pointee = nil
         let object = try make()
         result.pointee = locked {
+            if slots == nil { slots = [] }
             let index = vacant.popLast() ?? slots.count
             // The count starts far from the numbers that a confused caller might pass.
             if index == slots.count { slots.append(Slot(handle: 0x0707 * use + UInt(index))) }
@@ -62,7 +64,7 @@ enum Handles {
     @inline(__always)
     private static func index(of handle: OpaquePointer?, to wanted: AnyClass) -> Int? {
         let index = Int(UInt(bitPattern: handle) % use)
-        guard index < slots.count, slots[index].handle == UInt(bitPattern: handle),
+        guard slots != nil, index < slots.count, slots[index].handle == UInt(bitPattern: handle),
             let object = slots[index].object, type(of: object) == wanted
         else { return nil }
         return index

@@ -17,12 +17,12 @@ struct Clarity {
     init(narrowest: Double) { self.narrowest = narrowest }
 
     /// `margin` is the degrees from the present pose to the nearest boundary. Returns `isClear`.
-    @discardableResult
+    @discardableResult @inline(__always)
     mutating func update(_ observation: Observation, margin: @autoclosure () -> Double)
         -> Bool
     {
-        let flags = observation.motion.flags
-        let error = observation.motion.tiltError / (isClear ? 1 : Self.recovery)
+        let flags = observation.flags
+        let error = observation.tiltError / (isClear ? 1 : Self.recovery)
         let patience = flags.contains(.hasGyro) ? Self.patience.withGyro : Self.patience.without
         // A lone accelerometer's error is not estimated until it has run for a block.
         let isUnrated = flags.contains(.converging) && !flags.contains(.hasGyro)

@@ -2,13 +2,16 @@
 struct Observation {
     /// Nanoseconds since the first sample.
     let elapsed: Int64
-    /// The reading in g, with gravity's sign: at rest it equals `motion.gravity`.
+    /// The reading in g, with gravity's sign: at rest it equals `gravity`.
     let accel: Vector3
     /// The latest reading of the gyroscope in rad/s, bias included; nil without one.
     let gyro: Vector3?
     /// The latest reading of the accelerometer in a laptop's base, like `accel`; nil without one.
     let base: Vector3?
-    let motion: DeviceMotion
+    /// As in `DeviceMotion`.
+    let gravity, userAcceleration, rotationRate: Vector3
+    let tiltError: Double
+    let flags: DeviceMotion.Flags
     /// Seconds for which a sensor that is not known to be coarse has repeated one value.
     let repeating: Double
 

@@ -17,7 +17,7 @@ struct LevelDetector: Detector {
     private let settings: Level.Settings
     private var hasToldUnknown = false
 
-    init(_ settings: Level.Settings) {
+    @inline(never) init(_ settings: Level.Settings) {
         self.settings = settings
         clarity = Clarity(narrowest: settings.limit)
         report = Level(reference: settings.reference?.normalized)
@@ -67,7 +67,7 @@ struct LevelDetector: Detector {
         witness.update(observation)
         if report.reference == nil { report.reference = witness.steadyPose }
         guard let reference = report.reference else { return }
-        let angle = observation.motion.gravity.degrees(to: reference)
+        let angle = observation.gravity.degrees(to: reference)
         hold.update(vet(classify(angle), observation), at: observation.time, for: settings.hold)
         let margin = min(abs(angle - settings.limit), abs(angle - settings.tipped))
         report.state = clarity.update(observation, margin: margin) ? hold.settled : .unknown

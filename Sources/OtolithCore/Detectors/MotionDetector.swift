@@ -27,7 +27,7 @@ struct MotionDetector: Detector {
         stir(change, observation)
         let light = size < settings.fall * (falling.settled ? 1.5 : 1)
         let landed = falling.update(light, at: time, for: light ? settings.fallHold : 0) && !light
-        shake.update(observation.motion.userAcceleration, at: time, threshold: settings.shake)
+        shake.update(observation.userAcceleration, at: time, threshold: settings.shake)
         impact.update(size, at: time, threshold: settings.impact, landed: landed)
 
         let before = report
@@ -47,7 +47,7 @@ struct MotionDetector: Detector {
     }
 
     private mutating func stir(_ change: Vector3, _ observation: Observation) {
-        let turn = observation.gyro == nil ? 0 : observation.motion.rotationRate.length
+        let turn = observation.gyro == nil ? 0 : observation.rotationRate.length
         let level = max(change.length / settings.moving, turn / Self.movingRate)
         let square = Vector3(min(level * level, 16), 0, 0)
         let rms = spread.update(square, at: observation.time, span: Self.span).x.squareRoot()
@@ -61,14 +61,14 @@ struct MotionDetector: Detector {
 private struct ShakeCounter {
     /// Seconds between strokes: shaking by hand is 2.5 to 10 Hz. Steps are slower, machines faster.
     private static let rhythm = 0.05...0.2
-    private static let strokes = 6
+    private static let strokes: UInt8 = 6
     /// Seconds after the last stroke at which a shake is over.
     private static let release = 0.4
 
-    private(set) var isShaking = false
-    private var direction = Vector3.zero
     private var last = Instant.distantPast
-    private var count = 0
+    private var direction = Vector3.zero
+    private var count: UInt8 = 0
+    private(set) var isShaking = false
 
     mutating func update(_ accel: Vector3, at time: Instant, threshold: Double) {
         if time - last > Self.release { (isShaking, direction) = (false, .zero) }

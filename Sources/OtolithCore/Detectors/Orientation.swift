@@ -66,7 +66,7 @@ struct OrientationDetector: Detector {
     @inline(never) mutating func update(_ observation: Observation) -> Bool {
         let reading = felt.update(observation.accel, at: observation.time, span: Self.smoothing)
             .normalized
-        let (before, gravity) = (report, observation.motion.gravity)
+        let (before, gravity) = (report, observation.gravity)
         let zone = classify(gravity)
         state.update(
             zone == classify(reading) ? zone : state.settled, at: observation.time, for: hold)

@@ -4,21 +4,6 @@ package protocol NumericSettings {
     mutating func list(in row: inout SettingRow)
 }
 
-extension NumericSettings {
-    package var row: SettingRow {
-        var (copy, row) = (self, SettingRow())
-        copy.list(in: &row)
-        return row
-    }
-
-    /// Takes the values of a row that came from settings of this type.
-    package mutating func adopt(_ row: SettingRow) {
-        var row = row
-        (row.count, row.isSource) = (0, true)
-        list(in: &row)
-    }
-}
-
 /// Up to eight settings as numbers, with the rules that they must obey.
 package struct SettingRow {
     package struct Cell {
@@ -28,14 +13,16 @@ package struct SettingRow {
         fileprivate var ceilings: UInt8 = 0
     }
 
-    package fileprivate(set) var count = 0
-    fileprivate var isSource = false
-    private var cells = InlineArray<8, Cell>(repeating: Cell())
+    package private(set) var count = 0
+    private var isSource = false
+    package var cells: InlineArray<8, Cell>
 
-    package subscript(index: Int) -> Cell {
-        get { cells[index] }
-        set { cells[index] = newValue }
+    @inline(never) package init() {
+        cells = InlineArray(repeating: Cell())
     }
+
+    /// Makes the next `list` copy the cells into the settings.
+    mutating func rewind() { (count, isSource) = (0, true) }
 
     /// The first two cells that are in the wrong order.
     package var conflict: (lesser: Int, greater: Int)? {

@@ -88,18 +88,34 @@ extension Tilt {
     ///     up, left  <-- past -threshold --  none  -- past +threshold -->  down, right
     ///               -- hysteresis inside ->       <- hysteresis inside --
     package func next(gravity: Vector3, _ settings: Settings) -> Tilt {
-        guard gravity.isFinite, gravity != .zero else { return .unknown }
-        func passes(_ value: Double, _ threshold: Double, already: Bool) -> Bool {
-            value > (already ? threshold - settings.hysteresis : threshold)
+        guard gravity.squared > 0, gravity.squared < .infinity else { return .unknown }
+        func side<Side: Equatable>(
+            _ value: Double, _ threshold: Double, was: Side, _ sides: (Side, Side, Side)
+        ) -> Side {
+            let side = value < 0 ? sides.0 : sides.2
+            return abs(value) > (was == side ? threshold - settings.hysteresis : threshold)
+                ? side : sides.1
         }
-        let frontal: Frontal =
-            passes(-gravity.z, settings.frontal, already: frontal == .up)
-            ? .up : passes(gravity.z, settings.frontal, already: frontal == .down) ? .down : .none
-        let lateral: Lateral =
-            passes(-gravity.x, settings.lateral, already: lateral == .left)
-            ? .left
-            : passes(gravity.x, settings.lateral, already: lateral == .right) ? .right : .none
+        let frontal = side(gravity.z, settings.frontal, was: frontal, (.up, .none, .down))
+        let lateral = side(gravity.x, settings.lateral, was: lateral, (.left, .none, .right))
         return Tilt(
             frontal, lateral, inverted: frontal == .none && lateral == .none && gravity.y > 0)
+    }
+
+    /// Whether `next` would give this class again. It may say no where it would, and takes
+    /// `gravity` to be finite.
+    @inline(__always) func holds(for gravity: Vector3, _ settings: Settings) -> Bool {
+        let (x, y, z, slack) = (gravity.x, gravity.y, gravity.z, settings.hysteresis)
+        switch frontal {
+        case .none: if !(abs(z) < settings.frontal) { return false }
+        case .up: if !(-z > settings.frontal - slack) { return false }
+        case .down: if !(z > settings.frontal - slack) { return false }
+        case .unknown: return false
+        }
+        return switch lateral {
+        case .left: -x > settings.lateral - slack
+        case .right: x > settings.lateral - slack
+        default: abs(x) < settings.lateral && (frontal != .none || (inverted ? y > 0 : y < 0))
+        }
     }
 }

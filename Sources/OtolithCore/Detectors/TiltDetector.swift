@@ -18,17 +18,25 @@ struct TiltDetector: Detector {
 
     mutating func restart() { self = Self(settings) }
 
-    mutating func update(_ observation: Observation) -> Bool {
-        let (before, gravity) = (report, observation.motion.gravity)
-        while let deadline = rule.expire(by: observation.elapsed) { conclude(at: deadline) }
-        rule.take(gravity, at: observation.elapsed, settings)
+    @inline(always) mutating func update(_ observation: Observation) -> Bool {
+        let (gravity, now, wasClear) = (observation.gravity, observation.elapsed, clarity.isClear)
         clarity.update(observation, margin: settings.margin(of: gravity))
-        conclude(at: observation.elapsed)
+        guard _slowPath(clarity.isClear != wasClear || !rule.rests(on: gravity, at: now, settings))
+        else { return false }
+        return stir(gravity, at: now, wasClear: wasClear)
+    }
+
+    @inline(never)
+    private mutating func stir(_ gravity: Vector3, at now: Int64, wasClear: Bool) -> Bool {
+        let before = report
+        while let deadline = rule.expire(by: now) { conclude(at: deadline, isClear: wasClear) }
+        rule.take(gravity, at: now, settings)
+        conclude(at: now, isClear: clarity.isClear)
         return report != before
     }
 
-    private mutating func conclude(at time: Int64) {
-        let tilt = clarity.isClear ? rule.tilt : .unknown
+    private mutating func conclude(at time: Int64, isClear: Bool) {
+        let tilt = isClear ? rule.tilt : .unknown
         if tilt != report { (report, changedAt) = (tilt, time) }
     }
 }
@@ -36,26 +44,35 @@ struct TiltDetector: Detector {
 /// The rule of the operator `tilt`, with two deadlines in place of its two debounces.
 struct TiltRule {
     private var (settlesAt, givesUpAt) = (Int64.max, Int64.max)
-    private var candidate: Tilt?
+    private var candidate = Tilt.unknown
     private(set) var tilt = Tilt.unknown
 
+    /// Whether `expire` and `take` would do nothing.
+    @inline(__always) func rests(on gravity: Vector3, at now: Int64, _ settings: Tilt.Settings)
+        -> Bool
+    {
+        guard settlesAt > now && givesUpAt > now else { return false }
+        return isSmallProcessor
+            ? candidate == candidate.next(gravity: gravity, settings)
+            : candidate.holds(for: gravity, settings)
+    }
+
     /// Acts on the first deadline that is due by `now`, and returns it.
-    @inline(__always) mutating func expire(by now: Int64) -> Int64? {
+    mutating func expire(by now: Int64) -> Int64? {
         let deadline = min(settlesAt, givesUpAt)
-        guard _slowPath(deadline <= now) else { return nil }
+        guard deadline <= now else { return nil }
         if givesUpAt == deadline {
             tilt = .unknown
         } else {
-            (tilt, settlesAt) = (candidate ?? .unknown, .max)
+            (tilt, settlesAt) = (candidate, .max)
         }
         givesUpAt = .max
         return deadline
     }
 
-    @inline(__always)
     mutating func take(_ gravity: Vector3, at now: Int64, _ settings: Tilt.Settings) {
-        let next = (candidate ?? .unknown).next(gravity: gravity, settings)
-        guard _slowPath(next != candidate) else { return }
+        let next = candidate.next(gravity: gravity, settings)
+        guard next != candidate else { return }
         if settlesAt == .max { givesUpAt = now &+ nanoseconds(upToADay: settings.unsettled) }
         (candidate, settlesAt) = (next, now &+ nanoseconds(upToADay: settings.hold))
     }

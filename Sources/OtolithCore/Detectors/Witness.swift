@@ -36,7 +36,7 @@ struct Witness {
     mutating func update(_ observation: Observation) {
         let now = observation.time
         let step = now - (time ?? now)
-        (time, gravity) = (now, observation.motion.gravity)
+        (time, gravity) = (now, observation.gravity)
         let first = stages.0.update(observation.accel, at: now, span: Self.smoothing)
         stages.1.update(first, at: now, span: Self.smoothing)
         steady.update(felt, at: now, within: 1, for: 1)

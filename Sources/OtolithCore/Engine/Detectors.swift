@@ -26,26 +26,28 @@ package struct DetectorSettings: Sendable {
     package var hinge = Hinge.Settings()
     package var motion = Motion.Settings()
 
-    package init() {}
+    @inline(never) package init() {}
 
     package subscript(kind: DetectorKind) -> SettingRow {
-        get {
-            switch kind {
-            case .tilt: tilt.row
-            case .level: level.row
-            case .orientation: orientation.row
-            case .hinge: hinge.row
-            case .motion: motion.row
-            }
+        @inline(never) get {
+            var (copy, row) = (self, SettingRow())
+            copy.list(kind, in: &row)
+            return row
         }
         set {
-            switch kind {
-            case .tilt: tilt.adopt(newValue)
-            case .level: level.adopt(newValue)
-            case .orientation: orientation.adopt(newValue)
-            case .hinge: hinge.adopt(newValue)
-            case .motion: motion.adopt(newValue)
-            }
+            var row = newValue
+            row.rewind()
+            list(kind, in: &row)
+        }
+    }
+
+    @inline(never) private mutating func list(_ kind: DetectorKind, in row: inout SettingRow) {
+        switch kind {
+        case .tilt: tilt.list(in: &row)
+        case .level: level.list(in: &row)
+        case .orientation: orientation.list(in: &row)
+        case .hinge: hinge.list(in: &row)
+        case .motion: motion.list(in: &row)
         }
     }
 }
@@ -94,7 +96,7 @@ struct Detectors {
     }
 
     /// Runs the detectors whose bits are given, and returns the bits of those that changed.
-    @inline(__always) mutating func update(_ bits: UInt32, with new: Observation) -> UInt32 {
+    @inline(always) mutating func update(_ bits: UInt32, with new: Observation) -> UInt32 {
         tilt.update(new, as: .tilt, among: bits)
             | level.update(new, as: .level, among: bits)
             | orientation.update(new, as: .orientation, among: bits)
@@ -113,7 +115,7 @@ struct Detectors {
 }
 
 extension Detector {
-    @inline(__always) fileprivate mutating func update(
+    @inline(always) fileprivate mutating func update(
         _ observation: Observation, as kind: DetectorKind, among bits: UInt32
     ) -> UInt32 {
         guard bits & kind.bit != 0 else { return 0 }

@@ -2,10 +2,9 @@
 ///
 /// It learns only from its inputs, so the same inputs give the same changes at any speed, on a
 /// Linux host or a microcontroller. Times that it gives out count from the first sample.
-package struct Engine {
+@usableFromInline package struct Engine {
+    /// All that it learns, other than samples.
     package enum Input {
-        /// Times never decrease. A sample that is out of order is passed over.
-        case sample(Sample)
         /// A reading of the accelerometer in a laptop's base, in m/s².
         case base(time: Int64, accel: Vector3)
         /// This time has come, which may be too long after the last usable reading.
@@ -25,8 +24,8 @@ package struct Engine {
 
     /// What an input has changed, as the C headers' bits.
     package struct Changes {
-        @inlinable package static var status: UInt32 { 1 << 0 }
-        @inlinable package static var deviceMotion: UInt32 { 1 << 2 }
+        package static var status: UInt32 { 1 << 0 }
+        package static var deviceMotion: UInt32 { 1 << 2 }
 
         package var bits: UInt32 = 0
         /// When it happened.
@@ -38,7 +37,7 @@ package struct Engine {
     package static var stallTimeouts: ClosedRange<Double> { 0.01...86400 }
 
     /// Times stay below this, so that adding a delay to one cannot overflow.
-    private static var longestRun: Int64 { 1 << 62 }
+    @inlinable static var longestRun: Int64 { 1 << 62 }
     /// In m/s². A reading outside this range says nothing about which way is down.
     private static var plausible: ClosedRange<Double> {
         (0.2 * standardGravity)...(2000 * standardGravity)
@@ -48,14 +47,13 @@ package struct Engine {
     private var detectors: Detectors
     private var freeze = FreezeCheck()
     /// Nanoseconds of silence that make a stall.
-    package var stallTimeout: Int64
+    @usableFromInline package var stallTimeout: Int64
     /// The times of the first and the latest sample, on the samples' clock.
-    package private(set) var span: (first: Int64, latest: Int64)?
+    @usableFromInline package private(set) var span: (first: Int64, latest: Int64)?
     /// The time of the latest usable reading, and why those since then were unusable.
-    package private(set) var heard: Int64 = 0
+    @usableFromInline package private(set) var heard: Int64 = 0
     private var suspicion = StallCause.silent
     private var base: (elapsed: Int64, accel: Vector3)?
-    private var gyro: Vector3?
     /// The bits of the detectors that are to run, and of those that have been running.
     package var wanted: UInt32 = 0
     private var running: UInt32 = 0
@@ -65,8 +63,11 @@ package struct Engine {
 
     /// The settings must be valid.
     @inline(__always)
-    package init(_ settings: DetectorSettings, stallTimeout: Int64, fusion: consuming Fusion) {
-        self.fusion = fusion
+    package init(
+        _ settings: DetectorSettings, stallTimeout: Int64, accelRange: Double? = nil,
+        gyroRange: Double? = nil
+    ) {
+        fusion = Fusion(accelRange: accelRange, gyroRange: gyroRange)
         detectors = Detectors(settings)
         self.stallTimeout = stallTimeout
     }
@@ -78,53 +79,62 @@ package struct Engine {
     package var tiltTime: Int64? { mutating get { detectors.tilt.changedAt } }
 
     /// Nanoseconds from the first sample to `time`; nil if that is negative or absurd.
-    @inline(__always) package mutating func elapsed(at time: Int64) -> Int64? {
+    @inline(__always) private mutating func elapsed(at time: Int64) -> Int64? {
         let (elapsed, overflow) = time.subtractingReportingOverflow(span?.first ?? time)
         return overflow || !(0..<Self.longestRun).contains(elapsed) ? nil : elapsed
     }
+
+    /// The same, off the samples' path.
+    @inline(never) private mutating func since(_ time: Int64) -> Int64? { elapsed(at: time) }
 
     /// Whether a sample at this time would be taken.
     @inline(__always) package mutating func isInOrder(_ time: Int64) -> Bool {
         time >= span?.latest ?? .min && elapsed(at: time) != nil
     }
 
-    /// A sample that ends a gap gives the changes of the stall and of its end together. To have
-    /// them apart, give its `time` first.
-    @inline(__always) package mutating func update(_ input: Input) -> Changes {
+    /// Whether it also follows another, with no stall between them.
+    @inlinable @inline(__always) package mutating func isOnTime(_ time: Int64) -> Bool {
+        guard let (first, latest) = span, time >= latest else { return false }
+        let elapsed = UInt64(bitPattern: time &- first)
+        return elapsed <= UInt64(bitPattern: min(heard &+ stallTimeout, Self.longestRun - 1))
+    }
+
+    package mutating func update(_ input: Input) -> Changes {
         switch input {
-        case .sample(let sample): return take(sample)
         case .base(let time, let accel):
-            if let elapsed = elapsed(at: time), accel.isFinite { base = (elapsed, accel) }
+            if let elapsed = since(time), accel.isFinite { base = (elapsed, accel) }
             return Changes()
-        case .time(let time): return elapsed(at: time).map { checkGap(until: $0) } ?? Changes()
-        case .silence(let time): return stall(at: elapsed(at: time) ?? heard, .reported)
+        case .time(let time): return since(time).map { checkGap(until: $0) } ?? Changes()
+        case .silence(let time): return stall(at: since(time) ?? heard, .reported)
         case .markLevel:
             if status == .running { detectors.level.mark(fusion.gravity, at: heard) }
             return Changes()
-        case .end: return Changes(bits: owedLevel(), time: elapsed(at: span?.latest ?? 0) ?? 0)
+        case .end: return Changes(bits: owedLevel(), time: span.map { $0.latest &- $0.first } ?? 0)
         }
     }
 
-    @inline(never) private mutating func take(_ sample: Sample) -> Changes {
-        guard sample.time >= span?.latest ?? .min, let now = elapsed(at: sample.time) else {
-            return Changes()
-        }
-        span = (span?.first ?? sample.time, sample.time)
+    /// A sample that is out of order is passed over. One that ends a gap gives the changes of the
+    /// stall and of its end together; to have them apart, give its `time` first.
+    @inline(never) package mutating func update(_ sample: SampleView) -> Changes {
+        guard isInOrder(sample.time) else { return Changes() }
+        let first = span?.first ?? sample.time
+        let now = sample.time &- first
+        span = (first, sample.time)
         var changes = Changes(bits: checkGap(until: now).bits, time: now)
-        fusion.update(sample)
-        if let reading = sample.gyro, reading.isFinite { gyro = reading }
-        guard let accel = sample.accel else { return changes }
+        fusion.update(time: sample.time, accel: sample.accel, gyro: sample.gyro, mag: sample.mag)
+        if let speed = sample.speed { fusion.update(speed: speed) }
+        guard let accel = Vector3(in: sample.accel) else { return changes }
 
-        let (size, motion) = (accel.length, fusion.deviceMotionInPlace())
+        let size = accel.length
         if Self.plausible.contains(size) {
             (heard, suspicion) = (now, .silent)
-            freeze.update(accel, at: Instant(elapsed: now))
+            freeze.update(accel, size: size, at: Instant(elapsed: now))
             if freeze.isFrozen {
                 if status != .stalled(.frozen) { changes.bits |= stall(at: now, .frozen).bits }
                 return changes
             }
-            if !isRunning || faults != motion.flags.faults {
-                (status, faults) = (.running, motion.flags.faults)
+            if !isRunning || faults != fusion.faults {
+                (status, faults) = (.running, fusion.faults)
                 changes.bits |= Changes.status
             }
         } else {
@@ -132,7 +142,7 @@ package struct Engine {
             suspicion = isWeak ? .weightless(size) : .damaged
             guard isWeak && isRunning else { return changes }
         }
-        changes.bits |= detect(accel, motion, at: now)
+        changes.bits |= detect(accel, at: now)
         return changes
     }
 
@@ -141,22 +151,42 @@ package struct Engine {
     }
 
     /// Time passes for most detectors only on readings that show which way is down.
-    @inline(__always)
-    private mutating func detect(_ accel: Vector3, _ motion: DeviceMotion, at now: Int64) -> UInt32
-    {
+    @inline(always) private mutating func detect(_ accel: Vector3, at now: Int64) -> UInt32 {
         var changed = wanted & Changes.deviceMotion
         if _slowPath(running != wanted) {
             changed |= detectors.restart(running & ~wanted)
             running = wanted
         }
-        let (toGravity, timeout) = (-1 / standardGravity, stallTimeout)
-        let observation = Observation(
-            elapsed: now, accel: accel * toGravity,
-            gyro: motion.flags.contains(.hasGyro) ? gyro : nil,
-            base: base.flatMap { now &- $0.elapsed > timeout ? nil : $0.accel * toGravity },
-            motion: motion, repeating: freeze.repeating)
         let due = heard == now ? running : running & DetectorKind.inFreeFall
-        return changed | detectors.update(due, with: observation)
+        // The usual choice is compiled apart, so that what it does not read is not worked out.
+        let usual = DetectorKind.tilt.bit
+        if !isSmallProcessor && due & ~(Changes.status | Changes.deviceMotion) == usual {
+            let seen = observation(accel, fusion.currentMotion, at: now)
+            return changed | detectors.update(usual, with: seen)
+        }
+        return changed | run(due, on: accel, at: now)
+    }
+
+    @inline(never) private mutating func run(_ due: UInt32, on accel: Vector3, at now: Int64)
+        -> UInt32
+    {
+        let motion = isSmallProcessor ? fusion.deviceMotionInPlace() : fusion.currentMotion
+        return detectors.update(due, with: observation(accel, motion, at: now))
+    }
+
+    @inline(always)
+    private mutating func observation(_ accel: Vector3, _ motion: DeviceMotion, at now: Int64)
+        -> Observation
+    {
+        let (toGravity, timeout) = (-1 / standardGravity, stallTimeout)
+        return Observation(
+            elapsed: now, accel: accel * toGravity,
+            gyro: motion.flags.contains(.hasGyro)
+                ? fusion.integrator.gyroscope.reading.vector : nil,
+            base: base.flatMap { now &- $0.elapsed > timeout ? nil : $0.accel * toGravity },
+            gravity: motion.gravity, userAcceleration: motion.userAcceleration,
+            rotationRate: motion.rotationRate, tiltError: motion.tiltError, flags: motion.flags,
+            repeating: freeze.repeating)
     }
 
     @inline(__always) private mutating func checkGap(until now: Int64) -> Changes {
@@ -185,9 +215,4 @@ package enum StallCause: Equatable, Sendable {
     case weightless(Double)
     /// The source has said why.
     case reported
-}
-
-extension DeviceMotion.Flags {
-    /// Those that tell of a faulty sensor.
-    @inline(__always) package var faults: Self { intersection(.stuck.union(.biasTooLarge)) }
 }

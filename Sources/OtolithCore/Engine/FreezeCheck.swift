@@ -6,7 +6,7 @@
 /// or the value is not the size of gravity.
 struct FreezeCheck {
     /// Seconds and readings of repetition that are asked for.
-    private static let patience = (seconds: 1.0, readings: 10)
+    private static let patience = (seconds: 1.0, readings: UInt8(10))
     /// m/s². Half a milli-g, which is below the noise of consumer parts.
     private static let fineStep = 0.005
     /// m/s². Noise stays within this distance of a resting pose; handling does not.
@@ -19,15 +19,15 @@ struct FreezeCheck {
     /// m/s². More than any offset of a working sensor.
     private static let gravityTolerance = 0.25 * standardGravity
 
-    private var last: Vector3?
+    private var changedAt = Instant.start
+    private var rest = (since: Instant.start, pose: Vector3.zero)
     private var lastStep = Vector3.zero
     private var smallestStep = Double.infinity
     private var turningShare = 0.0
-    private var rest = (pose: Vector3.zero, since: Instant.start)
-    private var changedAt = Instant.start
-    private var repeats = 0
-    private var shouldVary = false
     private var duration = 0.0
+    private var last: Vector3?
+    private var repeats: UInt8 = 0
+    private var shouldVary = false
 
     var isFrozen: Bool {
         shouldVary && duration >= Self.patience.seconds && repeats >= Self.patience.readings
@@ -38,8 +38,8 @@ struct FreezeCheck {
         smallestStep.isFinite && smallestStep > Self.fineStep ? 0 : duration
     }
 
-    /// `accel` is finite, in m/s².
-    @inline(__always) mutating func update(_ accel: Vector3, at time: Instant) {
+    /// `accel` is finite, and `size` long, in m/s².
+    @inline(__always) mutating func update(_ accel: Vector3, size: Double, at time: Instant) {
         if last == nil { changedAt = time }
         let step = accel - (last ?? accel)
         last = accel
@@ -51,16 +51,19 @@ struct FreezeCheck {
             return
         }
         (lastStep, changedAt, repeats, duration) = (step, time, 0, 0)
-        func note(_ change: Double) {
-            if change != 0 { smallestStep = min(smallestStep, abs(change)) }
+        // Once a step has been fine, a finer one tells no more.
+        if _slowPath(smallestStep > Self.fineStep) {
+            func note(_ change: Double) {
+                if change != 0 { smallestStep = min(smallestStep, abs(change)) }
+            }
+            note(step.x)
+            note(step.y)
+            note(step.z)
+            if (accel - rest.pose).squared > Self.restRadius.squared { rest = (time, accel) }
         }
-        note(step.x)
-        note(step.y)
-        note(step.z)
-        if (accel - rest.pose).length > Self.restRadius { rest = (accel, time) }
         shouldVary =
             turningShare > Self.noisyShare
             && (smallestStep <= Self.fineStep || time - rest.since >= Self.restProof
-                || abs(accel.length - standardGravity) > Self.gravityTolerance)
+                || abs(size - standardGravity) > Self.gravityTolerance)
     }
 }
