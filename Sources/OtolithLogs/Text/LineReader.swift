@@ -139,15 +139,13 @@ struct LineReader: ~Copyable {
         var used = undecoded.count
         if case .utf16(let bigEndian) = encoding {
             used -= used % 2
-            for index in stride(from: 0, to: used, by: 2) {
-                let pair = UInt16(undecoded[index]) | UInt16(undecoded[index + 1]) << 8
-                // Only ignored text needs characters that take two units.
-                let scalar = Unicode.Scalar(bigEndian ? pair.byteSwapped : pair) ?? "\u{FFFD}"
-                for byte in scalar.utf8 {
-                    buffer[end] = byte
-                    end += 1
-                }
+            let units = stride(from: 0, to: used, by: 2).map {
+                UInt16(undecoded[bigEndian ? $0 : $0 + 1]) << 8
+                    | UInt16(undecoded[bigEndian ? $0 + 1 : $0])
             }
+            let text = Array(String(decoding: units, as: UTF16.self).utf8)
+            (buffer + end).update(from: text, count: text.count)
+            end += text.count
         } else {
             (buffer + end).update(from: undecoded, count: used)
             end += used
