@@ -1,11 +1,13 @@
 import OtolithModel
 
-/// Reads samples that are in memory. They are in Otolith's units, unless the settings name others.
+/// Reads samples that are in memory. They are in Otolith's units, unless the settings name others
+/// or the size of gravity shows the accelerometer's.
 package final class SampleReader: InputReader {
     private var samples: ArraySlice<Sample>
     private var info: SourceInfo?
     private let settings: LogSettings
     private let factors: (accel: Double, gyro: Double, mag: Double, speed: Double, time: Double)
+    private let inferred: Unit?
     /// In nanoseconds.
     private let period: Int64
     private var last: Int64?
@@ -17,12 +19,19 @@ package final class SampleReader: InputReader {
         func factor(_ quantity: Quantity) -> Double { settings.unit(of: quantity)?.factor ?? 1 }
         let sign: Double = settings.accelSign == .inverted ? -1 : 1
         (self.samples, self.settings) = (samples[...], settings)
-        factors = (
-            factor(.accel) * sign, factor(.gyro), factor(.mag), factor(.speed), factor(.time)
-        )
-        let times = samples.lazy.filter { $0.accel != nil }.prefix(1000).map { seconds($0.time) }
+        let head = Array(samples.lazy.filter { $0.accel != nil }.prefix(1000))
+        let times = head.map { seconds($0.time) }
         let steps = zip(times.dropFirst(), times).map(-).filter { $0 > 0 }.sorted()
-        let usual = steps.isEmpty ? nil : steps[steps.count / 2] * factors.time
+        let usual = steps.isEmpty ? nil : steps[steps.count / 2] * factor(.time)
+        let window = Int(min(max(usual.map { 1 / $0 } ?? 1, 1), 1000))
+        let size = GravitySize(head.compactMap(\.accel), window: window)
+        inferred =
+            settings.unit(of: .accel) != nil
+            ? nil : size.flatMap { Planner.usualUnits.dropFirst().first(where: $0.isClearly) }
+        factors = (
+            (inferred?.factor ?? factor(.accel)) * sign, factor(.gyro), factor(.mag),
+            factor(.speed), factor(.time)
+        )
         period = usual.flatMap(nanoseconds) ?? 0
         info = SourceInfo(summary: "Replaying the program's samples", rate: usual.map { 1 / $0 })
     }
@@ -44,11 +53,17 @@ package final class SampleReader: InputReader {
         let unused = LogSettings.all.filter {
             !$0.name.hasSuffix("_unit") && $0.name != "accel_sign"
         }
-        return unused.filter { $0.read(settings) != nil }.map {
+        var notes = unused.filter { $0.read(settings) != nil }.map {
             "\($0.name) applies only to a file."
         }
-            + (mended == 0
-                ? [] : ["Time ran backwards at \(mended) of the samples, and was mended."])
+        if let unit = inferred?.name {
+            notes.append(
+                "By the size of gravity, the accelerometer is in \(unit). accel_unit overrides.")
+        }
+        if mended > 0 {
+            notes.append("Time ran backwards at \(mended) of the samples, and was mended.")
+        }
+        return notes
     }
 
     package func next() -> SourceInput {

@@ -325,3 +325,32 @@ def test_a_forked_child_can_leave_the_monitor_behind():
         """)
     assert process.communicate(timeout=60)[0] == "True\n"
     assert process.returncode == 0
+
+
+def replayed(log, **settings):
+    with otolith.Monitor(log, realtime=False, detect="orientation", **settings) as monitor:
+        events = list(monitor)
+    turns = [(e.time, e.state.orientation) for e in events if e.kind == "orientation"]
+    return turns, events[-1].text
+
+
+def test_a_log_replays_from_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", tmp_path / "absent")
+    t, accel = np.arange(400) / 100, np.repeat([UPRIGHT, FACE_UP], 200, axis=0)
+    events, ending = replayed(otolith.Log(t, accel))
+    assert [word for _, word in events] == ["normal", "face-up"]
+    assert 0 < events[0][0] < 2 < events[1][0] and ending == "The source has ended"
+
+    in_g = otolith.Log(t, accel / 9.80665)
+    assert replayed(in_g, accel_unit="g") == (events, ending)
+    guessed, note = replayed(in_g)
+    assert guessed == events and "the accelerometer is in g" in note
+
+    restarted, note = replayed(otolith.Log(t % 1.5, accel))
+    assert restarted == events and "Time ran backwards at 2" in note
+
+
+@pytest.mark.parametrize("accel", [np.zeros((3, 2)), np.zeros((4, 3)), None])
+def test_a_log_whose_arrays_do_not_match_is_refused(accel):
+    with pytest.raises(otolith.InvalidError, match="accel"):
+        otolith.Monitor(otolith.Log(np.arange(3.0), accel))

@@ -83,7 +83,7 @@ extension Planner {
         )
     }
 
-    private static var usualUnits: [Unit] { [.metresPerSecond2, .g, .milliG] }
+    static var usualUnits: [Unit] { [.metresPerSecond2, .g, .milliG] }
 
     private func oddSize(_ accel: Triplet, _ size: GravitySize, _ unit: Unit) -> String {
         "\(accel.table.file.name): in \(unit.name) the accelerometer typically reads \(size.inG(unit).fixed(2)) g, "
