@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -28,7 +29,8 @@ static bool load(char *reason, size_t size) {
     if (!functions.name) return fail(library, reason, size);
     OTOLITH_LIBIIO_FUNCTIONS(RESOLVE)
     set_xml_handler = (__typeof__(set_xml_handler))dlsym(library, "xmlSetGenericErrorFunc");
-    otolith_libiio_filter_messages((const void *)functions.buffer_refill);
+    if (!getenv("OTOLITH_LIBIIO_MESSAGES"))
+        otolith_libiio_filter_messages((const void *)functions.buffer_refill);
     return true;
 }
 

@@ -138,6 +138,19 @@ def test_the_hosts_own_calls_to_libiio_still_print(tree, tablet):
     assert "Bad URI" in tree.run(sys.executable, "-c", script).stderr
 
 
+def test_libiio_is_left_alone_on_request(tree, tablet):
+    script = """if True:
+        import os, sys, otolith
+        os.environ.update(dict.fromkeys(sys.argv[1:], "1"))
+        try:
+            otolith.list_sensors(uri="usb:nonsense")
+        except otolith.OtolithError:
+            pass
+    """
+    assert tree.run(sys.executable, "-c", script).stderr == ""
+    assert "Bad URI" in tree.run(sys.executable, "-c", script, "OTOLITH_LIBIIO_MESSAGES").stderr
+
+
 @pytest.fixture(scope="module")
 def newer_libiio():
     folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "otolith/libiio-0.26"
