@@ -4,7 +4,7 @@ import OtolithSystem
 
 /// Samples from a sensor, through libiio. Once started, it reopens the sensor after any loss.
 package final class IIOSource: Source, @unchecked Sendable {
-    /// In nanoseconds: between attempts to reopen, and between looks at a running session.
+    /// In nanoseconds: between attempts to reopen, and between looks at a running sensor.
     private static let retryInterval: Int64 = 200_000_000
     private static let watchInterval: Int64 = 1_000_000_000
     /// After this many attempts, the next ones come only every `watchInterval`.
@@ -17,7 +17,7 @@ package final class IIOSource: Source, @unchecked Sendable {
     private let ledger = Ledger()
 
     private let lock = Lock()
-    private var outlet: Outlet?
+    private var funnel: Funnel?
     private var worker: Worker?
     private var firstOutcome: Result<Void, OtolithError>?
     private var loss: OtolithError?
@@ -32,16 +32,16 @@ package final class IIOSource: Source, @unchecked Sendable {
 
     package func start(into sink: any SourceSink) throws(OtolithError) {
         try settings.check()
-        let outlet = Outlet(sink)
+        let funnel = Funnel(sink)
         let outcome = try lock.withLock { () throws(OtolithError) in
-            guard self.outlet == nil, !isStopping else {
+            guard self.funnel == nil, !isStopping else {
                 throw OtolithError(.state, "This source has been used. Make a new one.")
             }
             worker = try libiioWorker("otolith-iio") { [self] in
-                supervise(outlet)
+                supervise(funnel)
                 update { isFinished = true }
             }
-            self.outlet = outlet
+            self.funnel = funnel
             while firstOutcome == nil && !isStopping { lock.wait() }
             return firstOutcome
         }
@@ -54,11 +54,11 @@ package final class IIOSource: Source, @unchecked Sendable {
     /// libiio cannot interrupt a call to a hung device or server. A thread that is caught in one is
     /// left to end by itself, cut off from the sink.
     package func stop() {
-        let (outlet, worker) = update {
+        let (funnel, worker) = update {
             isStopping = true
-            return (self.outlet, self.worker.take())
+            return (self.funnel, self.worker.take())
         }
-        outlet?.close()
+        funnel?.close()
         guard let worker else { return }
         let deadline = monotonicNow() + (uri == nil ? 2_000_000_000 : 500_000_000)
         let hasEnded = lock.withLock {
@@ -68,25 +68,25 @@ package final class IIOSource: Source, @unchecked Sendable {
         if hasEnded { worker.join() } else { worker.detach() }
     }
 
-    private func supervise(_ outlet: Outlet) {
-        var session: Session?
+    private func supervise(_ funnel: Funnel) {
+        var sensor: OpenSensor?
         do {
-            session = try open(try survey(for: nil), outlet)
+            sensor = try open(try survey(for: nil), funnel)
             update { firstOutcome = .success(()) }
         } catch {
             update { firstOutcome = .failure(error) }
         }
-        guard let identity = session?.identity, let parts = session?.partCount else { return }
-        while let isWhole = session.map({ $0.partCount >= parts }) {
-            if let reason = watch(isWhole: isWhole) { outlet.reportSilence(reason) }
+        guard let identity = sensor?.identity, let parts = sensor?.partCount else { return }
+        while let isWhole = sensor.map({ $0.partCount >= parts }) {
+            if let reason = watch(isWhole: isWhole) { funnel.reportSilence(reason) }
             // A USB device takes only one context, so the old one goes first.
-            session.take()?.close()
-            session = reopen(identity, parts: parts, outlet)
+            sensor.take()?.close()
+            sensor = reopen(identity, parts: parts, funnel)
         }
     }
 
     /// The chosen sensor, and then the base's if that is wanted.
-    private func survey(for identity: IMU.Identity?) throws(OtolithError) -> [Plan] {
+    private func survey(for identity: IMU.Identity?) throws(OtolithError) -> [ReadingPlan] {
         let catalog = try Catalog(uri: uri)
         let imu =
             identity == nil
@@ -95,7 +95,7 @@ package final class IIOSource: Source, @unchecked Sendable {
             throw OtolithError(
                 .notFound, "\(identity?.name ?? "") was unplugged. Waiting for it to come back.")
         }
-        var plan = try Plan(imu, settings)
+        var plan = try ReadingPlan(imu, settings)
         guard settings.base else { return [plan] }
         let others = catalog.imus.filter { $0.accel.device !== imu.accel.device }
         guard let base = others.first(where: { $0.identity.location == "base" }) else {
@@ -107,24 +107,24 @@ package final class IIOSource: Source, @unchecked Sendable {
         // The matrix, the sign and the file in the settings describe the chosen sensor only.
         var own = SensorSettings()
         if settings.calibration == .none { own.calibration = .none }
-        return [plan, try Plan(base, own, role: .base)]
+        return [plan, try ReadingPlan(base, own, isBase: true)]
     }
 
-    private func open(_ plans: [Plan], _ outlet: Outlet) throws(OtolithError)
-        -> Session
+    private func open(_ plans: [ReadingPlan], _ funnel: Funnel) throws(OtolithError)
+        -> OpenSensor
     {
         update { loss = nil }
-        let session = try Session(plans, settings: settings, outlet: outlet, ledger: ledger)
+        let sensor = try OpenSensor(plans, settings: settings, funnel: funnel, ledger: ledger)
         do {
-            try session.start { [self] error in update { loss = loss ?? error } }
+            try sensor.start { [self] error in update { loss = loss ?? error } }
         } catch {
-            session.close()
+            sensor.close()
             throw error
         }
-        return session
+        return sensor
     }
 
-    /// Returns why the session must be opened afresh, or nil when stopping.
+    /// Returns why the sensor must be opened afresh, or nil when stopping.
     private func watch(isWhole: Bool) -> String? {
         func timeAsleep() -> Int64 { now(on: CLOCK_BOOTTIME) - monotonicNow() }
         func devices() -> [String] { isWhole || uri != nil ? [] : Files.names(in: Sysfs.root) }
@@ -141,8 +141,8 @@ package final class IIOSource: Source, @unchecked Sendable {
 
     /// Nil when stopping. The devices of a hub appear one by one, and udev's matrix and permissions
     /// after them, so the sensor must look the same twice before it is opened.
-    private func reopen(_ identity: IMU.Identity, parts: Int, _ outlet: Outlet)
-        -> Session?
+    private func reopen(_ identity: IMU.Identity, parts: Int, _ funnel: Funnel)
+        -> OpenSensor?
     {
         var (attempts, sightings) = (0, 0)
         var previous: [Part] = []
@@ -153,11 +153,11 @@ package final class IIOSource: Source, @unchecked Sendable {
                 let seen = Self.parts(of: plans)
                 sightings = exchange(&previous, with: seen) == seen ? sightings + 1 : 1
                 if sightings >= (seen.count < parts ? Self.completionAttempts : 2) {
-                    return try open(plans, outlet)
+                    return try open(plans, funnel)
                 }
             } catch {
                 previous = []
-                outlet.reportSilence(error.message)
+                funnel.reportSilence(error.message)
             }
         }
         return nil
@@ -168,7 +168,7 @@ package final class IIOSource: Source, @unchecked Sendable {
         let correction: Correction
     }
 
-    private static func parts(of plans: [Plan]) -> [Part] {
+    private static func parts(of plans: [ReadingPlan]) -> [Part] {
         plans.flatMap(\.taps).map { Part(id: $0.triad.device.id, correction: $0.correction) }
     }
 

@@ -67,9 +67,9 @@ public struct SensorInfo: Hashable, Sendable {
     }
 
     private init(_ imu: IMU, _ settings: SensorSettings) {
-        var plan: Plan?
+        var plan: ReadingPlan?
         do {
-            plan = try Plan(imu, settings)
+            plan = try ReadingPlan(imu, settings)
             warnings = plan?.warnings ?? []
         } catch {
             warnings = [error.message]

@@ -6,18 +6,19 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$root/build/fuzz-logs
 mkdir -p "$work/Sources/fuzzer" "$work/corpus" "$work/files"
 cd "$work"
-for module in Core Kernels Shims System Logs; do
+for module in Core Kernels Model Shims System Logs; do
     ln -sfn "$root/Sources/Otolith$module" Sources/
 done
 ln -sf "$root/Tests/Fuzz/logs.swift" Sources/fuzzer/
 cat > Package.swift <<'END'
 // swift-tools-version: 6.0
 import PackageDescription
-let system: [Target.Dependency] = ["OtolithCore", "OtolithSystem"]
+let system: [Target.Dependency] = ["OtolithCore", "OtolithModel", "OtolithSystem"]
 let package = Package(name: "Fuzz", targets: [
     .target(name: "OtolithKernels"), .target(name: "OtolithShims"),
     .target(name: "OtolithCore", dependencies: ["OtolithKernels"]),
-    .target(name: "OtolithSystem", dependencies: ["OtolithCore", "OtolithShims"]),
+    .target(name: "OtolithModel", dependencies: ["OtolithCore"]),
+    .target(name: "OtolithSystem", dependencies: ["OtolithCore", "OtolithModel", "OtolithShims"]),
     .target(name: "OtolithLogs", dependencies: system),
     .target(name: "fuzzer", dependencies: system + ["OtolithLogs"]),
 ])

@@ -38,95 +38,95 @@ struct Checkup {
         }
     }
 
-    func findings(at now: Int64) -> [Finding] {
-        let setup = [access] + stalls.map { Finding(.problem, "stall", $0) }
+    func findings(at now: Int64) -> [Diagnosis] {
+        let setup = [access] + stalls.map { Diagnosis(.problem, "stall", $0) }
         guard let span, span.count > 1, span.last > span.first else {
             let text = "Next to no readings came. See `sudo dmesg`, and check the wiring."
-            return setup + [Finding(.problem, "rate", text)]
+            return setup + [Diagnosis(.problem, "rate", text)]
         }
         let measured = Double(span.count - 1) / seconds(now - span.first)
         return setup + [rate(measured), noise, gravity, mounting]
             + [gyroscope, field].compactMap { $0 }
-            + sensor.warnings.map { Finding(.problem, "set-up", $0) }
+            + sensor.warnings.map { Diagnosis(.problem, "set-up", $0) }
     }
 
-    private var access: Finding {
+    private var access: Diagnosis {
         let cure = info?.details["buffer_cure"]
         let way = info?.details["reading"] ?? ""
-        return Finding(cure == nil ? .ok : .note, "access", way + (cure.map { " " + $0 } ?? ""))
+        return Diagnosis(cure == nil ? .ok : .note, "access", way + (cure.map { " " + $0 } ?? ""))
     }
 
-    private func rate(_ measured: Double) -> Finding {
+    private func rate(_ measured: Double) -> Diagnosis {
         let nominal = info?.rate ?? measured
         let text = "\(measured.fixed(1)) Hz measured, \(nominal.fixed(1)) Hz expected."
         if measured < 0.8 * nominal {
-            return Finding(
+            return Diagnosis(
                 measured < Self.smoothRate ? .problem : .note, "rate",
                 text + " The bus or the machine cannot keep up: lower --sensor-rate.")
         }
         guard measured >= Self.smoothRate else {
-            return Finding(.note, "rate", text + " That is slow: raise it with --sensor-rate.")
+            return Diagnosis(.note, "rate", text + " That is slow: raise it with --sensor-rate.")
         }
-        return Finding(.ok, "rate", text)
+        return Diagnosis(.ok, "rate", text)
     }
 
-    private var noise: Finding {
+    private var noise: Diagnosis {
         let text = "\(accel.noise.fixed(4)) m/s² on each axis."
         if accel.noise > Self.restingNoise.accel {
-            return Finding(.problem, "noise", text + " It moved or vibrated: try again at rest.")
+            return Diagnosis(.problem, "noise", text + " It moved or vibrated: try again at rest.")
         }
         guard accel.noise > 0 else {
-            return Finding(
+            return Diagnosis(
                 .note, "noise",
                 "None: the sensor is coarse, or frozen. Tilt it during `otolith watch` to see.")
         }
-        return Finding(.ok, "noise", text)
+        return Diagnosis(.ok, "noise", text)
     }
 
-    private var gravity: Finding {
+    private var gravity: Diagnosis {
         let size = accel.mean.length / standardGravity
         let text = "\(accel.mean.length.fixed(2)) m/s², which is \(size.fixed(3)) g."
         return switch abs(size - 1) {
-        case ..<0.02: Finding(.ok, "gravity", text)
-        case ..<0.25: Finding(.note, "gravity", text + " `otolith calibrate` corrects that.")
-        default: Finding(.problem, "gravity", text + " The driver's scale or offset is wrong.")
+        case ..<0.02: Diagnosis(.ok, "gravity", text)
+        case ..<0.25: Diagnosis(.note, "gravity", text + " `otolith calibrate` corrects that.")
+        default: Diagnosis(.problem, "gravity", text + " The driver's scale or offset is wrong.")
         }
     }
 
-    private var mounting: Finding {
+    private var mounting: Diagnosis {
         let up = accel.mean
         let poses = [
             (up.y, "upright"), (-up.y, "upside down"), (up.z, "face up"), (-up.z, "face down"),
             (up.x, "on its left edge"), (-up.x, "on its right edge"),
         ]
         let pose = poses.max { $0.0 < $1.0 }?.1 ?? ""
-        return Finding(
+        return Diagnosis(
             sensor.matrixOrigin == .default ? .note : .ok, "mounting",
             "With the matrix \(sensor.matrixOrigin?.phrase ?? ""), the device seems to be \(pose). "
                 + "If it is not, run `otolith calibrate`.")
     }
 
-    private var gyroscope: Finding? {
+    private var gyroscope: Diagnosis? {
         guard gyro.count > 0 else { return nil }
         let bias = degrees(gyro.mean.length)
         let text = "Bias \(bias.fixed(2))°/s, noise \(degrees(gyro.noise).fixed(2))°/s."
         if gyro.noise > Self.restingNoise.gyro {
-            return Finding(.note, "gyroscope", text + " It moved: try again at rest.")
+            return Diagnosis(.note, "gyroscope", text + " It moved: try again at rest.")
         }
         guard bias < 1 else {
-            return Finding(.note, "gyroscope", text + " `otolith calibrate` removes the bias.")
+            return Diagnosis(.note, "gyroscope", text + " `otolith calibrate` removes the bias.")
         }
-        return Finding(.ok, "gyroscope", text)
+        return Diagnosis(.ok, "gyroscope", text)
     }
 
-    private var field: Finding? {
+    private var field: Diagnosis? {
         guard mag.count > 0 else { return nil }
         let text = "\(mag.mean.length.fixed(1)) µT."
         guard Self.earthField.contains(mag.mean.length) else {
             let cure =
                 " The earth's is 22 to 67: move away from magnets, or run `otolith calibrate`."
-            return Finding(.note, "field", text + cure)
+            return Diagnosis(.note, "field", text + cure)
         }
-        return Finding(.ok, "field", text)
+        return Diagnosis(.ok, "field", text)
     }
 }

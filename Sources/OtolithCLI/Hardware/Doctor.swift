@@ -13,7 +13,7 @@ extension Command {
     ) { arguments in
         let (uri, settings) = (try arguments.sensorURI, arguments.configuration.sensor)
         let duration = try arguments.number("duration", in: 1...600) ?? 3
-        var findings: [Finding] = []
+        var findings: [Diagnosis] = []
         try Interruption.ending(with: "Interrupted.") {
             do {
                 let sensor = try SensorInfo.chosen(uri: uri, settings: settings)
@@ -27,8 +27,8 @@ extension Command {
                     findings = checkup.findings(at: monotonicNow())
                 }
             } catch let error as OtolithError where error.code != .invalid {
-                findings = [Finding(.problem, "sensor", error.message)]
-                if error.code == .notFound && uri == nil { findings += Finding.whereToLook }
+                findings = [Diagnosis(.problem, "sensor", error.message)]
+                if error.code == .notFound && uri == nil { findings += Diagnosis.whereToLook }
             }
         }
         for finding in findings { Console.print(finding.description) }
@@ -41,7 +41,7 @@ extension Command {
 }
 
 /// One line of the doctor's report.
-struct Finding: CustomStringConvertible {
+struct Diagnosis: CustomStringConvertible {
     enum Level: String {
         case ok
         /// It works, and could work better.
@@ -68,11 +68,11 @@ struct Finding: CustomStringConvertible {
     }
 
     fileprivate static let whereToLook = [
-        Finding(
+        Diagnosis(
             .note, "board",
             "A chip on I²C or SPI needs its kernel driver. On a Raspberry Pi, add a line such as "
                 + "dtoverlay=i2c-sensor,mpu6050 to /boot/firmware/config.txt and reboot."),
-        Finding(
+        Diagnosis(
             .note, "laptop",
             "`sudo dmesg | grep -i -E 'accel|sensor|ish'` shows whether a driver failed to load."),
     ]

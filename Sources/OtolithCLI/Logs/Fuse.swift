@@ -10,7 +10,7 @@ extension Command {
             Option(name: "frame", value: "FRAME", help: "the earth's axes: enu, ned or nwu [enu]"),
             Option(name: "euler", help: "add roll, pitch and yaw, in degrees"),
             Option(name: "forward", value: "AXIS", help: "the axis along which a speed counts [x]"),
-            Session.duration,
+            MonitorRun.duration,
             Option(name: "realtime", help: "replay files, or the demo, at their own pace"),
         ] + logOptions
     ) { arguments in
@@ -68,7 +68,7 @@ private func fuseLive(_ arguments: Arguments, everySample: Bool, into table: Mot
     var configuration = arguments.configuration
     if everySample { configuration.deviceMotionRate = 1e6 }
     var lost: UInt64 = 0
-    try Session.run(arguments, configuration: configuration, kinds: .deviceMotion) { event in
+    try MonitorRun.run(arguments, configuration: configuration, kinds: .deviceMotion) { event in
         if event.kind == .deviceMotion {
             lost += event.lost
             table.origin = event.time &- event.elapsed

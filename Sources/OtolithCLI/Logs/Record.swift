@@ -9,7 +9,7 @@ extension Command {
         options: [
             Option(name: "output", value: "FILE", help: "where to record"),
             Option(name: "overwrite", help: "replace FILE if it exists"),
-            Session.duration,
+            MonitorRun.duration,
         ]
     ) { arguments in
         var configuration = arguments.configuration
@@ -28,7 +28,7 @@ extension Command {
             return try convert(Replay(arguments), configuration)
         }
         var hasBegun = false
-        try Session.run(arguments, configuration: configuration, kinds: []) { event in
+        try MonitorRun.run(arguments, configuration: configuration, kinds: []) { event in
             if let error = event.state.error {
                 // A monitor carries on without its recording; here nothing else is wanted.
                 Console.beforeExit()

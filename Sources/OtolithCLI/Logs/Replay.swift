@@ -9,7 +9,7 @@ struct Replay {
     private let limit: Int64?
 
     init(_ arguments: Arguments) throws(OtolithError) {
-        limit = try arguments.number(Session.duration.name, in: 0...1e9).flatMap(nanoseconds)
+        limit = try arguments.number(MonitorRun.duration.name, in: 0...1e9).flatMap(nanoseconds)
         log = try Log(arguments.source, configuration: arguments.configuration)
     }
 
@@ -24,7 +24,7 @@ struct Replay {
     func run(prints: Bool = false, _ handle: (SourceInput) throws(OtolithError) -> Void)
         throws(OtolithError)
     {
-        var progress = Progress(
+        var progress = ProgressLine(
             isShown: isatty(STDERR_FILENO) == 1 && !(prints && Console.isTerminal))
         defer { progress.erase() }
         var (origin, count) = (Int64?.none, 0)
@@ -48,7 +48,7 @@ struct Replay {
 }
 
 /// One line on standard error, which appears only if the work is long.
-private struct Progress {
+private struct ProgressLine {
     let isShown: Bool
     private var due = monotonicNow() + 300_000_000
     private var isVisible = false

@@ -6,7 +6,7 @@ extension Command {
         summary: "Show the tilt, or other states, as they change",
         options: [
             Option(name: "json", help: "print each event as one line of JSON"),
-            Session.duration,
+            MonitorRun.duration,
             Option(
                 name: "detect", value: "LIST",
                 help: "any of tilt,level,orientation,hinge,motion,device-motion [tilt]"),
@@ -17,17 +17,17 @@ extension Command {
         let configuration = arguments.configuration
         let kinds = configuration.detect.union(.overflow)
         if arguments.has("json") {
-            try Session.run(arguments, configuration: configuration, kinds: kinds) {
+            try MonitorRun.run(arguments, configuration: configuration, kinds: kinds) {
                 Console.print($0.json)
             }
         } else if LiveDisplay.suits(try arguments.source, configuration) {
             let display = LiveDisplay(showing: configuration.detect)
             defer { display.close() }
-            try Session.run(
+            try MonitorRun.run(
                 arguments, configuration: configuration, kinds: kinds.union(.deviceMotion),
                 handle: display.show)
         } else {
-            try Session.run(arguments, configuration: configuration, kinds: kinds) { event in
+            try MonitorRun.run(arguments, configuration: configuration, kinds: kinds) { event in
                 // A failure is printed once, on standard error.
                 guard event.state.status != .failed || event.kind != .status else { return }
                 Console.print("\(seconds(event.elapsed).fixed(2)) s  \(event.line.printable)")

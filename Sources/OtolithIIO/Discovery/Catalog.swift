@@ -64,8 +64,8 @@ struct Catalog {
         }
         imus = [0, 1, 2].flatMap { rank in imus.filter { $0.rank == rank } }
         for device in devices where Triad(.accel, in: device) == nil {
-            for (kind, field) in [(Triad.Kind.anglvel, \IMU.gyro), (.magn, \IMU.mag)] {
-                guard let triad = Triad(kind, in: device),
+            for (quantity, field) in [(Quantity.gyro, \IMU.gyro), (.mag, \IMU.mag)] {
+                guard let triad = Triad(quantity, in: device),
                     let owner = Self.owner(of: device, among: imus, lacking: field)
                 else { continue }
                 imus[owner][keyPath: field] = triad
@@ -120,7 +120,7 @@ extension IMU {
     fileprivate init(_ accel: Triad) {
         let device = accel.device
         self.init(
-            accel: accel, gyro: Triad(.anglvel, in: device), mag: Triad(.magn, in: device),
+            accel: accel, gyro: Triad(.gyro, in: device), mag: Triad(.mag, in: device),
             identity: Identity(
                 name: device.name, label: device.label, location: device.location,
                 address: device.sysfs?.ancestors.last))

@@ -2,33 +2,25 @@ import OtolithModel
 
 /// The x, y and z channels of one kind of sensor in one device.
 struct Triad {
-    enum Kind: String {
-        case accel, anglvel, magn
-
-        var noun: String {
-            switch self {
-            case .accel: "accelerometer"
-            case .anglvel: "gyroscope"
-            case .magn: "magnetometer"
-            }
-        }
-
-        /// From the kernel's unit to ours: the field comes in gauss.
-        var unit: Double { self == .magn ? 100 : 1 }
-    }
-
-    let kind: Kind
+    let quantity: Quantity
+    /// The kernel's name for the channels.
+    let type: String
     let device: Device
     let channels: [Channel]
 
-    init?(_ kind: Kind, in device: Device) {
+    init?(_ quantity: Quantity, in device: Device) {
+        guard let type = [.accel: "accel", .gyro: "anglvel", .mag: "magn"][quantity] else {
+            return nil
+        }
         channels = ["x", "y", "z"].compactMap {
-            device.channel("\(kind.rawValue)_\($0)") ?? device.channel("\(kind.rawValue)0_\($0)")
+            device.channel("\(type)_\($0)") ?? device.channel("\(type)0_\($0)")
         }
         guard channels.count == 3 else { return nil }
-        self.kind = kind
-        self.device = device
+        (self.quantity, self.type, self.device) = (quantity, type, device)
     }
+
+    /// From the kernel's unit to ours: the field comes in gauss.
+    var unit: Double { quantity == .mag ? 100 : 1 }
 
     /// Some drivers keep an attribute on the channel, and others on the device.
     func attribute(_ name: String) -> Attribute? {
@@ -55,7 +47,7 @@ struct Triad {
 
     /// Our unit for each count.
     func scale() throws(OtolithError) -> Vector3 {
-        try perAxis("scale", absent: 1) { $0 != 0 } * kind.unit
+        try perAxis("scale", absent: 1) { $0 != 0 } * unit
     }
 
     /// In counts, to be added before scaling.
@@ -73,7 +65,7 @@ struct Triad {
                 let text = attribute.text.map { "\"\(String($0.prefix(40)).printable)\"" }
                 throw OtolithError(
                     .io,
-                    "The \(name) of the \(kind.noun) \(device.name) is \(text ?? "unreadable"), "
+                    "The \(name) of the \(quantity.noun) \(device.name) is \(text ?? "unreadable"), "
                         + "so its readings mean nothing. Check its driver with `dmesg`.")
             }
             values[axis] = value

@@ -16,7 +16,7 @@ final class Feed: @unchecked Sendable {
     let taps: [Tap]
     private let device: Device
     private let settings: SensorSettings
-    private let outlet: Outlet
+    private let funnel: Funnel
     private let setup: Setup
     private let poller: Poller?
     private let incarnation: ino_t?
@@ -41,15 +41,15 @@ final class Feed: @unchecked Sendable {
     private var isStopped = false
     private var onChange: () -> Void = {}
 
-    init(_ taps: [Tap], settings: SensorSettings, outlet: Outlet, ledger: Ledger) {
+    init(_ taps: [Tap], settings: SensorSettings, funnel: Funnel, ledger: Ledger) {
         self.taps = taps
         self.settings = settings
-        self.outlet = outlet
+        self.funnel = funnel
         device = taps[0].triad.device
         setup = Setup(taps, ledger: ledger)
-        poller = settings.access == .buffered && taps[0].role == .accel ? nil : Poller(taps)
+        poller = settings.access == .buffered && taps[0].isPrimary ? nil : Poller(taps)
         incarnation = device.sysfs?.incarnation
-        isPrimary = taps[0].role == .accel
+        isPrimary = taps[0].isPrimary
     }
 
     /// The method in use, and its rate in Hz.
@@ -66,7 +66,7 @@ final class Feed: @unchecked Sendable {
         if !isTaken { setup.setRate(settings.rate) }
         let own = taps[0].triad.rate ?? Setup.usualRate
         pollRate =
-            taps[0].role == .mag
+            taps[0].triad.quantity == .mag
             ? min(max(own, 1), 20)
             : min(settings.rate ?? min(max(own, Setup.slowestRate), Setup.usualRate), 1000)
 
@@ -173,7 +173,7 @@ final class Feed: @unchecked Sendable {
 
     private func startStream(after earlier: Stream.Progress) throws(OtolithError) {
         guard let reader else { return }
-        stream = try Stream(reader, after: earlier, into: outlet) { [lock] in
+        stream = try Stream(reader, after: earlier, into: funnel) { [lock] in
             lock.withLock(lock.notifyAll)
         }
     }
@@ -193,7 +193,7 @@ final class Feed: @unchecked Sendable {
             return due
         case .silent(let isStall):
             if isStall && isPrimary {
-                outlet.reportSilence("\(device.name) has stopped sending. Try `otolith doctor`.")
+                funnel.reportSilence("\(device.name) has stopped sending. Try `otolith doctor`.")
             }
             if poller == nil && !isPrimary { change(to: .unheard) }
             if now - max(progress.latest, lastEffort) > Self.renewalInterval {
@@ -239,7 +239,7 @@ final class Feed: @unchecked Sendable {
         guard batches == stream?.progress.batches ?? 0 else { return }
         change(to: isSparse && batches > 0 ? .mixed : .polled(reason))
         lastEffort = began
-        outlet.send(readings, at: began + (monotonicNow() - began) / 2)
+        funnel.send(readings, at: began + (monotonicNow() - began) / 2)
     }
 
     private func pollFailed(_ error: Errno, at time: Int64, hasStreamed: Bool) throws(OtolithError)

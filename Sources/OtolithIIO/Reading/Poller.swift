@@ -42,9 +42,9 @@ struct Poller {
             // A HID hub that is being unplugged answers 0 once, and fails only on the next read.
             if value.z == 0 { value.z = try read(channels[2]) }
             readings.set(
-                tap.role,
+                tap,
                 to: isScaled
-                    ? tap.correction.apply(value * tap.triad.kind.unit) : tap.reading(counts: value)
+                    ? tap.correction.apply(value * tap.triad.unit) : tap.reading(counts: value)
             )
         }
         return readings

@@ -80,7 +80,7 @@ final class ScanReader: @unchecked Sendable {
     }
 
     /// Waits for a batch and sends it. The time of arrival, or nil if libiio tired of waiting.
-    func read(into outlet: Outlet) throws(Errno) -> Int64? {
+    func read(into funnel: Funnel) throws(Errno) -> Int64? {
         guard let buffer else { throw Errno(EBADF) }
         let size = iio.pointee.buffer_refill(buffer)
         if size == -Int(ETIMEDOUT) {
@@ -98,7 +98,7 @@ final class ScanReader: @unchecked Sendable {
         guard count > 0 else { throw Errno(EPROTO) }
         for index in 0..<count {
             let due = arrival - Int64(count - 1 - index) * period
-            send(start + index * step, arrival: due, into: outlet)
+            send(start + index * step, arrival: due, into: funnel)
         }
         return arrival
     }
@@ -116,17 +116,17 @@ final class ScanReader: @unchecked Sendable {
         return (UnsafeRawPointer(start), step)
     }
 
-    private func send(_ scan: UnsafeRawPointer, arrival: Int64, into outlet: Outlet) {
+    private func send(_ scan: UnsafeRawPointer, arrival: Int64, into funnel: Funnel) {
         func counts(_ index: Int) -> Double {
             fields[index].format.counts(at: scan + fields[index].offset)
         }
         var readings = Readings()
         for index in taps.indices {
             let value = Vector3(counts(3 * index), counts(3 * index + 1), counts(3 * index + 2))
-            readings.set(taps[index].role, to: taps[index].reading(counts: value))
+            readings.set(taps[index], to: taps[index].reading(counts: value))
         }
         let last = fields[fields.count - 1]
         let stamp = fields.count % 3 == 1 ? last.format.integer(at: scan + last.offset) : nil
-        outlet.send(readings, at: clock.time(stamp: stamp, arrival: arrival))
+        funnel.send(readings, at: clock.time(stamp: stamp, arrival: arrival))
     }
 }

@@ -1,7 +1,7 @@
 import Glibc
 import OtolithModel
 
-/// What remains to be put back on another machine. It outlasts a session, since nothing can be put
+/// What remains to be put back on another machine. It outlasts an `OpenSensor`: nothing can be put
 /// back while iiod is dead.
 final class Ledger {
     fileprivate var originals: [String: String] = [:]
@@ -53,9 +53,9 @@ final class Setup {
 
     /// A magnetometer keeps its own rate, which is often far lower.
     func setRate(_ wanted: Double?) {
-        for triad in taps.map(\.triad) where triad.kind != .magn {
+        for triad in taps.map(\.triad) where triad.quantity != .mag {
             guard let attribute = triad.attribute("sampling_frequency") else { continue }
-            setRate(wanted, of: attribute, named: triad.kind.rawValue, offer: triad.rates)
+            setRate(wanted, of: attribute, named: triad.type, offer: triad.rates)
         }
     }
 
@@ -72,7 +72,9 @@ final class Setup {
             ledger.originals[key("trigger")] = ""
         }
         owe("trigger") { [device] _ in device.setTrigger(nil) }
-        if taps[0].role != .mag, let timer = device.trigger?.attribute("sampling_frequency") {
+        if taps[0].triad.quantity != .mag,
+            let timer = device.trigger?.attribute("sampling_frequency")
+        {
             setRate(wanted, of: timer, named: "timer", offer: .unknown)
         }
     }
@@ -128,5 +130,5 @@ final class Setup {
         }
     }
 
-    private func key(_ name: String) -> String { "\(device.name) \(taps[0].role) \(name)" }
+    private func key(_ name: String) -> String { "\(device.name) \(taps[0].noun) \(name)" }
 }

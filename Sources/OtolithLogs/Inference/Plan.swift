@@ -14,7 +14,7 @@ struct Plan {
         /// Whether it is read from the accelerometer's rows, at the accelerometer's times.
         var ridesAlong = false
 
-        var channel: Channel { Channel(triplet, as: quantity, factor: factor) }
+        var channel: ColumnTriple { ColumnTriple(triplet, as: quantity, factor: factor) }
 
         var track: Track { Track(triplet.table, channels: [channel], clock: clock, offset: offset) }
     }
@@ -30,9 +30,9 @@ struct Plan {
     var lead: Part { parts[0] }
 
     /// Starts reading from the first row.
-    func open() -> Merger {
+    func open() -> TrackMerger {
         let together = [lead] + parts.filter(\.ridesAlong)
-        return Merger(
+        return TrackMerger(
             lead: Track(
                 lead.triplet.table, channels: together.map(\.channel), clock: lead.clock,
                 keepsEmptyRows: logger?.isPlain == true),

@@ -3,12 +3,12 @@ import OtolithSystem
 
 /// Stores a source's inputs in a file, from a thread of its own.
 package final class Recorder: Sendable {
-    private let queue: Queue
+    private let queue: DoubleBuffer
 
     /// With `waitsForDisk`, `append` waits for room and loses nothing. That suits a source with no
     /// pace of its own, such as a file.
     package init(path: String, overwrite: Bool, waitsForDisk: Bool = false) throws(OtolithError) {
-        let queue = Queue(
+        let queue = DoubleBuffer(
             file: try OutputFile(path: path, overwrite: overwrite), waits: waitsForDisk)
         queue.writer = try Worker(name: "otolith-record") { queue.writeUntilClosed() }
         self.queue = queue
@@ -27,7 +27,7 @@ package final class Recorder: Sendable {
 }
 
 /// Two buffers that change places: the source fills one while the writer empties the other.
-private final class Queue: @unchecked Sendable {
+private final class DoubleBuffer: @unchecked Sendable {
     /// 16 s at 8 kHz. Pages that are never filled take no memory.
     private static let capacity = 1 << 17
     /// The writer starts early once this many inputs wait.

@@ -11,7 +11,7 @@ struct QuickRow: ~Copyable {
     private var power = 0
 
     /// Nil for a table that has no ordinary rows.
-    init?(_ table: Table, channels: [Channel], clock: Clock.Source, needed: Int) {
+    init?(_ table: Table, channels: [ColumnTriple], clock: Clock.Source, needed: Int) {
         let dialect = table.head.dialect
         let places = channels.flatMap { [$0.x, $0.y, $0.z] }
         guard dialect.delimiter != .space, !dialect.hasArrows, table.filters.isEmpty,
@@ -36,7 +36,7 @@ struct QuickRow: ~Copyable {
 
     /// `line` must be followed by its line end and eight more bytes that can be read. The time is
     /// left alone if the table has no column for it.
-    func parse(_ line: Bytes, channels: [Channel], into row: inout Row) -> Bool {
+    func parse(_ line: Bytes, channels: [ColumnTriple], into row: inout Row) -> Bool {
         guard let start = line.baseAddress else { return false }
         var index = 0
         for column in columns.indices {

@@ -41,7 +41,7 @@ struct Row {
 }
 
 /// Three columns, and how their numbers become a vector.
-struct Channel {
+struct ColumnTriple {
     let quantity: Quantity
     let factor: Double
     let x, y, z: (column: Int, point: UInt8)
@@ -61,7 +61,7 @@ struct RowReader: ~Copyable {
     private let dialect: Dialect
     private let firstLine: Int
     private let filters: [Table.Filter]
-    private let channels: [Channel]
+    private let channels: [ColumnTriple]
     private let clock: Clock.Source
     /// A row needs this many cells, and may have no more than `width`.
     private let needed: Int
@@ -72,7 +72,7 @@ struct RowReader: ~Copyable {
     private var count = 0
     private var (skipped, damaged) = (LineTally(), LineTally())
 
-    init(_ table: Table, channels: [Channel], clock: Clock.Source, keepsEmptyRows: Bool) {
+    init(_ table: Table, channels: [ColumnTriple], clock: Clock.Source, keepsEmptyRows: Bool) {
         lines = LineReader(table.file)
         (dialect, firstLine, width) = (table.head.dialect, table.firstLine, table.width)
         filters = table.filters

@@ -4,7 +4,7 @@ import OtolithSystem
 /// Reads the tables of one log, from plain CSV to a folder with a file for each sensor.
 final class TableReader: FormatReader {
     private let plan: Plan
-    private let merger: Merger
+    private let merger: TrackMerger
     private var info: SourceInfo?
     /// Keeps checking a gyroscope whose unit the start of the log could not confirm.
     private var agreement: Agreement?

@@ -30,7 +30,7 @@ final class Track {
 
     /// `offset` is added to every time.
     init(
-        _ table: Table, channels: [Channel], clock: Clock, keepsEmptyRows: Bool = false,
+        _ table: Table, channels: [ColumnTriple], clock: Clock, keepsEmptyRows: Bool = false,
         offset: Int64 = 0
     ) {
         rows = RowReader(

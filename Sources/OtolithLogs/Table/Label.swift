@@ -1,3 +1,5 @@
+import OtolithModel
+
 /// What the name of a column, of a file or of a kind of row says.
 struct Label {
     /// Without the axis and the unit: the three columns of a sensor have the same words.

@@ -1,20 +1,6 @@
 import OtolithModel
 
-/// What a column can measure.
-enum Quantity: CaseIterable {
-    case accel, gravity, gyro, mag, speed, time
-
-    var noun: String {
-        switch self {
-        case .accel: "accelerometer"
-        case .gravity: "gravity"
-        case .gyro: "gyroscope"
-        case .mag: "magnetometer"
-        case .speed: "speed"
-        case .time: "time"
-        }
-    }
-
+extension Quantity {
     /// Each unit, with its spellings after `Unit.key`.
     fileprivate var units: [(Unit, String)] {
         switch self {

@@ -53,7 +53,7 @@ extension Publishers {
                 receiveCancel: { log.write("receive cancel") },
                 receiveRequest: { log.write(request: $0) })
             upstream.feed(
-                Tap("Print", subscriber, events: events) {
+                Spectator("Print", subscriber, events: events) {
                     log.write(request: $0, note: " (synchronous)")
                 })
         }

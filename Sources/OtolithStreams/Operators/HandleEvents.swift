@@ -43,13 +43,15 @@ extension Publishers {
         @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.feed(
-                Tap("HandleEvents", subscriber, events: self, onReturnedDemand: receiveRequest))
+                Spectator(
+                    "HandleEvents", subscriber, events: self, onReturnedDemand: receiveRequest))
         }
     }
 }
 
 /// Shows every event to closures before passing it on.
-@usableFromInline final class Tap<Upstream: Publisher, Downstream: Subscriber>: Link, Subscriber
+@usableFromInline
+final class Spectator<Upstream: Publisher, Downstream: Subscriber>: Link, Subscriber
 where Downstream.Input == Upstream.Output, Downstream.Failure == Upstream.Failure {
     @usableFromInline let downstream: Downstream
     @usableFromInline let onSubscription: ((any Subscription) -> Void)?

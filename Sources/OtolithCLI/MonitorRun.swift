@@ -6,7 +6,7 @@ import OtolithSystem
 nonisolated(unsafe) private var interruption: Wakeup?
 
 /// Runs a monitor on the main thread for a command.
-enum Session {
+enum MonitorRun {
     static let duration = Command.Option(
         name: "duration", value: "SECONDS", help: "stop after this long, in the source's time")
 

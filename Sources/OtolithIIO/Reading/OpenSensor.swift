@@ -2,16 +2,16 @@ import OtolithModel
 import OtolithSystem
 
 /// One sensor, from being opened until it is lost or closed: a feed for each of its devices.
-final class Session: @unchecked Sendable {
-    private let plan: Plan
+final class OpenSensor: @unchecked Sendable {
+    private let plan: ReadingPlan
     private let warnings: [String]
     private let feeds: [Feed]
-    private let outlet: Outlet
+    private let funnel: Funnel
     private let announcing = Lock()
     private var workers: [Worker] = []
 
     /// Sets the devices up. On failure they are left as they were.
-    init(_ plans: [Plan], settings: SensorSettings, outlet: Outlet, ledger: Ledger)
+    init(_ plans: [ReadingPlan], settings: SensorSettings, funnel: Funnel, ledger: Ledger)
         throws(OtolithError)
     {
         let taps = plans.flatMap(\.taps)
@@ -25,8 +25,8 @@ final class Session: @unchecked Sendable {
         }
         plan = plans[0]
         warnings = plans.flatMap(\.warnings)
-        feeds = groups.map { Feed($0, settings: settings, outlet: outlet, ledger: ledger) }
-        self.outlet = outlet
+        feeds = groups.map { Feed($0, settings: settings, funnel: funnel, ledger: ledger) }
+        self.funnel = funnel
         do {
             for feed in feeds { try feed.prepare() }
         } catch {
@@ -57,7 +57,7 @@ final class Session: @unchecked Sendable {
         for feed in feeds.reversed() { feed.restore() }
     }
 
-    private func announce() { announcing.withLock { outlet.announce(info) } }
+    private func announce() { announcing.withLock { funnel.announce(info) } }
 
     private var info: SourceInfo {
         let statuses = feeds.map(\.status)
@@ -88,6 +88,7 @@ final class Session: @unchecked Sendable {
     }
 
     private lazy var ranges = (
-        accel: plan.imu.accel.range, gyro: plan.taps.first { $0.role == .gyro }?.triad.range
+        accel: plan.imu.accel.range,
+        gyro: plan.taps.first { $0.triad.quantity == .gyro }?.triad.range
     )
 }

@@ -2,23 +2,23 @@ import OtolithModel
 
 /// One triad to read, and how its counts become a reading in device axes.
 struct Tap {
-    enum Role { case accel, gyro, mag, base }
-
-    let role: Role
     let triad: Triad
+    /// Whether it is the second accelerometer, in a laptop's base.
+    let isBase: Bool
     let offset: Vector3
     let scale: Vector3
     let correction: Correction
 
-    init(_ role: Role, _ triad: Triad, _ correction: Correction) throws(OtolithError) {
-        self.role = role
+    init(_ triad: Triad, _ correction: Correction, isBase: Bool = false) throws(OtolithError) {
+        self.isBase = isBase
         self.triad = triad
         self.correction = correction
         offset = try triad.offset()
         scale = try triad.scale()
     }
 
-    var noun: String { role == .base ? "base accelerometer" : triad.kind.noun }
+    var noun: String { isBase ? "base accelerometer" : triad.quantity.noun }
+    var isPrimary: Bool { triad.quantity == .accel && !isBase }
 
     func reading(counts: Vector3) -> Vector3 {
         let sum = counts + offset
@@ -27,7 +27,7 @@ struct Tap {
 }
 
 /// What to read of one sensor, with the settings, the calibration, udev and the driver heard.
-struct Plan {
+struct ReadingPlan {
     let imu: IMU
     let mounting: Mounting
     let calibrationFile: String?
@@ -36,7 +36,7 @@ struct Plan {
     /// Sentences on what is doubtful or left out, each with its cure.
     var warnings: [String] = []
 
-    init(_ imu: IMU, _ settings: SensorSettings, role: Tap.Role = .accel) throws(OtolithError) {
+    init(_ imu: IMU, _ settings: SensorSettings, isBase: Bool = false) throws(OtolithError) {
         self.imu = imu
         calibrationFile =
             switch settings.calibration {
@@ -53,34 +53,36 @@ struct Plan {
                 udev: device.sysfs?.udev("ACCEL_MOUNT_MATRIX"), calibration: calibration,
                 settings: settings),
             of: imu.title)
-        taps = [try Tap(role, imu.accel, calibration.accel.followed(by: mounting.accelMatrix))]
+        taps = [
+            try Tap(imu.accel, calibration.accel.followed(by: mounting.accelMatrix), isBase: isBase)
+        ]
 
         if mounting.isMirror {
             warnings.append(
                 "The mount matrix is a mirror image, so one axis may be reversed. "
                     + "Run `otolith calibrate`.")
         }
-        guard role == .accel else { return }
-        if settings.gyro, let gyro = imu.gyro { add(.gyro, gyro, calibration.gyro) }
-        if settings.mag, let mag = imu.mag { add(.mag, mag, calibration.mag) }
+        guard !isBase else { return }
+        if settings.gyro, let gyro = imu.gyro { add(gyro, calibration.gyro) }
+        if settings.mag, let mag = imu.mag { add(mag, calibration.mag) }
     }
 
-    private mutating func add(_ role: Tap.Role, _ triad: Triad, _ correction: Correction) {
+    private mutating func add(_ triad: Triad, _ correction: Correction) {
         let own = triad.mountMatrix.map { Matrix3($0) ?? Matrix3(diagonal: .zero) }
         let alignment = mounting.alignment(
             sysfs: own?.isUsable == true ? own : nil,
             inSameDevice: triad.device === imu.accel.device)
         let isCalibrated = [.calibration, .setting].contains(mounting.matrixOrigin)
-        let leftOut = "The \(triad.kind.noun) is left out"
+        let leftOut = "The \(triad.quantity.noun) is left out"
         if own?.isUsable == false && !isCalibrated {
             warnings.append("\(leftOut): its mount matrix is singular. Run `otolith calibrate`.")
-        } else if mounting.isMirror || (role == .gyro && alignment.determinant < 0) {
+        } else if mounting.isMirror || (triad.quantity == .gyro && alignment.determinant < 0) {
             // Fused with its turns reversed, it would be far worse than none.
             warnings.append("\(leftOut), because its mount matrix is a mirror image.")
         } else {
             do {
                 let whole = correction.preceded(by: alignment).followed(by: mounting.rotation)
-                taps.append(try Tap(role, triad, whole))
+                taps.append(try Tap(triad, whole))
             } catch {
                 warnings.append("\(leftOut). \(error.message)")
             }

@@ -1,14 +1,14 @@
 import OtolithModel
 
 /// Brings every sensor onto the accelerometer's times: one sample for each of its rows.
-struct Merger {
+struct TrackMerger {
     private let lead: Track
-    private let followers: [Follower]
+    private let followers: [SideTrack]
     private let addsGravity: Bool
 
     init(lead: Track, followers: [(Quantity, Track)], addsGravity: Bool) {
         (self.lead, self.addsGravity) = (lead, addsGravity)
-        self.followers = followers.map { Follower($0, $1, leadPeriod: lead.period) }
+        self.followers = followers.map { SideTrack($0, $1, leadPeriod: lead.period) }
     }
 
     var files: [InputFile] { [lead.file] + followers.map(\.track.file) }
@@ -35,7 +35,7 @@ struct Merger {
 }
 
 /// A sensor with rows and times of its own.
-private final class Follower {
+private final class SideTrack {
     let quantity: Quantity
     let track: Track
     /// Picking from a much faster gyroscope would alias; its mean keeps the angle turned.

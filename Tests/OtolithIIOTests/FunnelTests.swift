@@ -1,9 +1,9 @@
-import OtolithCore
+import OtolithModel
 import XCTest
 
 @testable import OtolithIIO
 
-final class OutletTests: XCTestCase {
+final class FunnelTests: XCTestCase {
     private final class Sink: SourceSink, @unchecked Sendable {
         var inputs: [SourceInput] = []
         func send(_ input: SourceInput) { inputs.append(input) }
@@ -14,10 +14,10 @@ final class OutletTests: XCTestCase {
     private let value = Vector3(1, 2, 3)
 
     func testTimesNeverDecreaseAcrossDevices() {
-        let outlet = Outlet(sink)
-        outlet.send(Readings(gyro: value), at: 20)
-        outlet.send(Readings(accel: value), at: 10)
-        outlet.send(Readings(base: value), at: 15)
+        let funnel = Funnel(sink)
+        funnel.send(Readings(gyro: value), at: 20)
+        funnel.send(Readings(accel: value), at: 10)
+        funnel.send(Readings(base: value), at: 15)
         XCTAssertEqual(
             sink.inputs,
             [
@@ -27,19 +27,19 @@ final class OutletTests: XCTestCase {
     }
 
     func testABacklogIsGivenDistinctTimes() {
-        let outlet = Outlet(sink)
-        for _ in 0..<2 { outlet.send(Readings(accel: value), at: 5) }
+        let funnel = Funnel(sink)
+        for _ in 0..<2 { funnel.send(Readings(accel: value), at: 5) }
         XCTAssertEqual(sink.inputs, [5, 1005].map { .sample(Sample(time: $0, accel: value)) })
     }
 
     func testOnlyTheAccelerometerEndsASilence() {
-        let outlet = Outlet(sink)
-        outlet.reportSilence("gone")
-        outlet.reportSilence("gone")
-        outlet.send(Readings(gyro: value), at: 1)
-        outlet.send(Readings(accel: value), at: 2)
-        outlet.close()
-        outlet.send(Readings(accel: value), at: 3)
+        let funnel = Funnel(sink)
+        funnel.reportSilence("gone")
+        funnel.reportSilence("gone")
+        funnel.send(Readings(gyro: value), at: 1)
+        funnel.send(Readings(accel: value), at: 2)
+        funnel.close()
+        funnel.send(Readings(accel: value), at: 3)
         XCTAssertEqual(
             sink.inputs,
             [.stalled(time: 0, reason: "gone"), .sample(Sample(time: 2, accel: value))])

@@ -8,18 +8,17 @@ struct Readings: Equatable {
     var mag: Vector3?
     var base: Vector3?
 
-    mutating func set(_ role: Tap.Role, to value: Vector3) {
-        switch role {
-        case .accel: accel = value
+    mutating func set(_ tap: Tap, to value: Vector3) {
+        switch tap.triad.quantity {
         case .gyro: gyro = value
         case .mag: mag = value
-        case .base: base = value
+        default: if tap.isBase { base = value } else { accel = value }
         }
     }
 }
 
 /// Joins the threads of all devices into one sequence of calls, with times that never decrease.
-final class Outlet: @unchecked Sendable {
+final class Funnel: @unchecked Sendable {
     /// In nanoseconds: a backlog of readings of the accelerometer is still given distinct times.
     private static let leastStep: Int64 = 1000
 
