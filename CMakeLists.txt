@@ -7,13 +7,25 @@ project(Otolith VERSION ${version} LANGUAGES C
   DESCRIPTION "Gravity, attitude and tilt events from an IMU")
 
 option(OTOLITH_WERROR "Treat warnings as errors" OFF)
+set(OTOLITH_BUILT "" CACHE PATH "For a wheel: a build folder whose files are packed, not compiled")
+set(soname libotolith.so.1)
+
+function(install_in_wheel folder)
+  install(PROGRAMS ${folder}/${soname} DESTINATION otolith)
+  install(PROGRAMS ${folder}/otolith DESTINATION ${SKBUILD_SCRIPTS_DIR})
+endfunction()
+
+if(SKBUILD AND OTOLITH_BUILT)
+  install_in_wheel(${OTOLITH_BUILT})
+  return()
+endif()
+
 find_program(SWIFT swift)
 if(NOT SWIFT)
   message(FATAL_ERROR "Otolith is built with Swift 6.3 or later: see swift.org/install/linux.")
 endif()
 
 set(scratch ${PROJECT_BINARY_DIR}/swift)
-set(soname libotolith.so.1)
 set(library ${PROJECT_BINARY_DIR}/${soname})
 set(tool ${PROJECT_BINARY_DIR}/otolith)
 
@@ -22,17 +34,26 @@ execute_process(COMMAND ${SWIFT}c -print-target-info -static-stdlib OUTPUT_VARIA
   COMMAND_ERROR_IS_FATAL ANY)
 string(JSON runtime_dir GET "${target_info}" paths runtimeLibraryPaths 0)
 set(runtime ${PROJECT_BINARY_DIR}/swift-runtime.a)
-add_compile_options(-O2 -Wall -Wextra $<$<BOOL:${OTOLITH_WERROR}>:-Werror>)
-add_executable(unpin packaging/unpin.c)
-add_library(fork_gate OBJECT packaging/fork_gate.c)
+
+# fork_gate.c wraps these two. The linker would accept a runtime without them, and forks would hang.
 set(once _ZN5swift14threading_impl9once_slowERNS0_6once_tEPFvPvES3_)
+execute_process(COMMAND ${CMAKE_NM} --undefined-only ${runtime_dir}/libswiftCore.a
+  OUTPUT_VARIABLE runtime_calls ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+foreach(name ${once} pthread_mutex_lock)
+  if(NOT runtime_calls MATCHES " ${name}\n")
+    message(FATAL_ERROR "This Swift runtime does not call ${name}, so the library would not be "
+      "safe across fork. Build with Swift 6.3, or adapt packaging/fork_gate.c.")
+  endif()
+endforeach()
+add_compile_options(-O2 -Wall -Wextra $<$<BOOL:${OTOLITH_WERROR}>:-Werror>)
+add_library(fork_gate OBJECT packaging/fork_gate.c)
 target_compile_definitions(fork_gate PRIVATE ONCE="${once}")
 set_target_properties(fork_gate PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_custom_command(OUTPUT ${runtime}
-  COMMAND unpin ${runtime_dir}/libswiftCore.a ${runtime}
   COMMAND ${CMAKE_OBJCOPY} --redefine-sym pthread_mutex_lock=otolith_runtime_lock
-    --redefine-sym pthread_mutex_unlock=otolith_runtime_unlock ${runtime}
-  DEPENDS unpin ${runtime_dir}/libswiftCore.a VERBATIM)
+    --redefine-sym pthread_mutex_unlock=otolith_runtime_unlock
+    ${runtime_dir}/libswiftCore.a ${runtime}
+  DEPENDS ${runtime_dir}/libswiftCore.a VERBATIM)
 
 set(private_runtime
   -Xswiftc -static-stdlib -Xswiftc -use-ld=lld -Xlinker --remap-inputs=*/libswiftCore.a=${runtime}
@@ -63,19 +84,28 @@ add_custom_target(otolith_files ALL
   USES_TERMINAL VERBATIM)
 
 if(SKBUILD)
-  install(PROGRAMS ${library} DESTINATION otolith)
-  install(PROGRAMS ${tool} DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install_in_wheel(${PROJECT_BINARY_DIR})
   return()
 endif()
+
+set(core ${PROJECT_BINARY_DIR}/core/host/libotolith-core.a)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+  Sources/OtolithCore/* Sources/OtolithCoreC/* Sources/OtolithKernels/* include/otolith_core.h)
+add_custom_command(OUTPUT ${core}
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/core host ${PROJECT_BINARY_DIR}/core/host
+  DEPENDS scripts/core ${core_sources} VERBATIM)
+add_custom_target(otolith_core ALL DEPENDS ${core})
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(OtolithConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 configure_file(packaging/otolith.pc.in otolith.pc @ONLY)
+configure_file(packaging/otolith-core.pc.in otolith-core.pc @ONLY)
 
-install(FILES ${library} ${PROJECT_BINARY_DIR}/libotolith.so DESTINATION lib)
+install(FILES ${library} ${PROJECT_BINARY_DIR}/libotolith.so ${core} DESTINATION lib)
 install(PROGRAMS ${tool} DESTINATION bin)
-install(FILES include/otolith.h DESTINATION include)
-install(FILES ${PROJECT_BINARY_DIR}/otolith.pc DESTINATION lib/pkgconfig)
+install(FILES include/otolith.h include/otolith_core.h DESTINATION include)
+install(FILES ${PROJECT_BINARY_DIR}/otolith.pc ${PROJECT_BINARY_DIR}/otolith-core.pc
+  DESTINATION lib/pkgconfig)
 install(FILES packaging/OtolithConfig.cmake ${PROJECT_BINARY_DIR}/OtolithConfigVersion.cmake
   DESTINATION lib/cmake/Otolith)
 install(FILES packaging/otolith.1 DESTINATION share/man/man1)

@@ -1,4 +1,4 @@
-"""Lists what Otolith makes public, a line for each promise. Run alone, it rewrites the lists."""
+"""Lists what Otolith makes public, a line for each promise. Run alone, it adds to the lists."""
 
 import dataclasses
 import enum
@@ -17,7 +17,7 @@ ROOT = HERE.parents[1]
 PREFIX = Path(os.environ.get("OTOLITH_PREFIX", ROOT / "build/prefix"))
 # Only the package makes these.
 PRIVATE = {"Stream.__init__", "Subscription.__init__"}
-SWIFT_MODULES = ["Otolith", "OtolithCore", "OtolithIIO", "OtolithLogs"]
+SWIFT_MODULES = ["Otolith", "OtolithCore", "OtolithIIO", "OtolithLogs", "OtolithModel"]
 
 
 def output(*command, **options):
@@ -31,7 +31,7 @@ def exported_symbols():
 
 def c():
     """Versioned symbols, prototypes, constants, and each field's offset and size."""
-    prints = [f'printf("{name} = %d\\n", (int){name});' for name in c_header.CONSTANTS]
+    prints = []
     for struct, fields in c_header.STRUCTS.items():
         prints += [
             f'printf("{struct}.{field}: %zu bytes at %zu\\n", sizeof((({struct} *)0)->{field}), '
@@ -42,7 +42,16 @@ def c():
     with tempfile.TemporaryDirectory() as folder:
         output("cc", f"-I{PREFIX}/include", "-xc", "-", "-o", f"{folder}/layout", input=source)
         layout = output(f"{folder}/layout").splitlines()
+    layout += [f"{name} = {value}" for name, value in c_header.LIBRARY.values(PREFIX).items()]
     return [*exported_symbols(), *map(str, c_header.FUNCTIONS + c_header.CALLBACKS), *layout]
+
+
+def core():
+    """Prototypes, constants and members. The archive is linked in, so layouts may change."""
+    header = c_header.CORE
+    members = [f"{name}.{member}" for name in header.members for member in header.members[name]]
+    values = [f"{name} = {value}" for name, value in header.values(PREFIX).items()]
+    return [*map(str, header.functions), *values, *members]
 
 
 def _signatures(function):
@@ -98,20 +107,20 @@ def _swift(modules):
             )
         graphs = [json.loads(path.read_text()) for path in Path(folder).iterdir()]
     names = {s["identifier"]["precise"]: s["pathComponents"] for g in graphs for s in g["symbols"]}
+    conformances = {}
     for graph in graphs:
         for symbol in graph["symbols"]:
             if "::SYNTHESIZED::" not in symbol["identifier"]["precise"]:
                 text = "".join(part["spelling"] for part in symbol["declarationFragments"])
                 yield f"{'.'.join(symbol['pathComponents'][:-1])}: {text}".removeprefix(": ")
-        conformances = {}
         for link in graph["relationships"]:
             if link["kind"] == "conformsTo" and link["source"] in names:
                 protocol = link.get("targetFallback") or ".".join(names[link["target"]])
                 conformances.setdefault(".".join(names[link["source"]]), set()).add(protocol)
-        for name, protocols in conformances.items():
-            implied = {"Swift.SendableMetatype", "Swift.Copyable", "Swift.Escapable"}
-            if listed := sorted(p.split(".")[-1] for p in protocols - implied):
-                yield f"{name} is {', '.join(listed)}"
+    for name, protocols in conformances.items():
+        implied = {"Swift.SendableMetatype", "Swift.Copyable", "Swift.Escapable"}
+        if listed := sorted(p.split(".")[-1] for p in protocols - implied):
+            yield f"{name} is {', '.join(listed)}"
 
 
 def swift():
@@ -135,8 +144,19 @@ def tool():
     return lines
 
 
-SURFACES = {surface.__name__: surface for surface in (c, python, swift, streams, tool)}
+SURFACES = {surface.__name__: surface for surface in (c, core, python, swift, streams, tool)}
+
+
+def promised(name):
+    return (HERE / f"{name}.txt").read_text().splitlines()
+
+
+def meaning(line):
+    """A caller cannot tell a stored property from one with a getter and a setter."""
+    return line.removesuffix(" { get set }")
+
 
 if __name__ == "__main__":
     for name, surface in SURFACES.items():
-        (HERE / f"{name}.txt").write_text("".join(f"{line}\n" for line in sorted(set(surface()))))
+        lines = {meaning(line): line for line in [*surface(), *promised(name)]}
+        (HERE / f"{name}.txt").write_text("".join(f"{line}\n" for line in sorted(lines.values())))

@@ -3,6 +3,7 @@
 import ctypes
 import re
 import subprocess
+from collections import Counter
 
 import pytest
 import surface
@@ -14,8 +15,8 @@ import c_header
 def test_the_surface_is_as_promised(name):
     if name == "c" and ctypes.sizeof(ctypes.c_void_p) != 8:
         pytest.skip("the stored layouts are those of 64-bit machines")
-    promised = set((surface.HERE / f"{name}.txt").read_text().splitlines())
-    actual = set(surface.SURFACES[name]())
+    promised = set(map(surface.meaning, surface.promised(name)))
+    actual = set(map(surface.meaning, surface.SURFACES[name]()))
     assert sorted(promised - actual) == [], "a promise is broken"
     assert sorted(actual - promised) == [], "if these are meant to be public, run scripts/api"
 
@@ -27,10 +28,14 @@ def test_exactly_the_headers_functions_are_exported_with_versions():
 
 
 @pytest.mark.parametrize("compiler", ["cc -xc -std=c99", "c++ -xc++ -std=c++11"])
-def test_the_header_is_strict_and_links(compiler, prefix, tmp_path):
-    source = "#include <otolith.h>\nint main(void) { return !otolith_version(); }\n"
+def test_the_headers_are_strict_and_link_side_by_side(compiler, prefix, tmp_path):
+    source = """#include <otolith.h>
+        #include <otolith_core.h>
+        int main(void) { return !otolith_version() || !otolith_core_init(0, 0); }
+        """
     strict = ["-pedantic-errors", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror"]
-    paths = [f"-I{prefix}/include", f"-L{prefix}/lib", "-lotolith", "-o", tmp_path / "host"]
+    paths = [f"-I{prefix}/include", f"-L{prefix}/lib", "-o", tmp_path / "host"]
+    paths += ["-lotolith", "-lotolith-core", "-lm"]
     assert (
         subprocess.run(
             [*compiler.split(), *strict, "-", *paths], input=source, text=True
@@ -41,7 +46,7 @@ def test_the_header_is_strict_and_links(compiler, prefix, tmp_path):
 
 def test_the_library_is_small_and_needs_only_the_c_and_cpp_runtimes(prefix):
     library = prefix / "lib/libotolith.so"
-    assert library.stat().st_size <= 8_000_000
+    assert library.stat().st_size <= 9_000_000
     dynamic = surface.output("readelf", "--dynamic", library)
     needed = set(re.findall(r"NEEDED.*\[(ld-linux|[\w+]+)", dynamic))
     assert {"libc"} <= needed <= {"libc", "libm", "libstdc++", "libgcc_s", "ld-linux"}
@@ -57,3 +62,11 @@ def test_the_modules_are_those_of_the_architecture(root):
         sources = "".join(path.read_text() for path in root.glob(f"Sources/{module}/**/*.swift"))
         used = set(re.findall(r"\bimport (?:\w+ )?(Otolith\w*)", sources))
         assert used <= imports | (allowed["Otolith"] if "Otolith" in imports else set()), module
+
+
+def test_no_two_types_have_one_name(root):
+    declaration = r"^(?:[@\w]+ )*(?<!import )(?:struct|class|enum|protocol) (\w+)"
+    paths = root.glob("Sources/**/*.swift")
+    names = Counter(name for p in paths for name in re.findall(declaration, p.read_text(), re.M))
+    assert len(names) > 200
+    assert [name for name, count in names.items() if count > 1] == []

@@ -90,7 +90,10 @@ def destroy_all(name, handles):
 
 def null_check(function):
     """With NULL for every pointer, a function must fail and say so."""
-    invocation = f"{function.name}({', '.join('0' for _ in function.parameters)})"
+    # With no room asked for, a NULL buffer is how a caller learns the length.
+    size = "1" if function.name == "otolith_describe" else "0"
+    values = (size if kind == "size_t" else "0" for kind, _ in function.parameters)
+    invocation = f"{function.name}({', '.join(values)})"
     if function.result not in ("int", "int64_t"):
         return f"{invocation};"
     return (

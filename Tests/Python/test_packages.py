@@ -7,6 +7,9 @@ import pytest
 
 from installing import EXPECTED, WATCH_C, copy_into, libraries_of, run, run_in
 
+CORE_WATCH_C = "bindings/c/core_watch_tilt.c"
+SEVEN_COLUMNS = "".join(f"{i / 100},0,0,9.81,0,0,0\n" for i in range(100))
+
 
 @pytest.fixture
 def moved(prefix, tmp_path):
@@ -19,6 +22,9 @@ def test_pkg_config_from_a_moved_prefix(root, moved, flat, tmp_path):
     assert all(str(moved) in flag for flag in flags if flag != "-lotolith")
     run("cc", root / WATCH_C, "-o", tmp_path / "watch", *flags)
     assert run(f"LD_LIBRARY_PATH={moved}/lib", tmp_path / "watch", flat) == EXPECTED
+    flags = run(search, "pkg-config", "--cflags", "--libs", "otolith-core").split()
+    run("cc", root / CORE_WATCH_C, "-o", tmp_path / "core_watch", *flags)
+    assert run(tmp_path / "core_watch", input=SEVEN_COLUMNS) == EXPECTED
 
 
 def test_find_package_from_a_moved_prefix(root, moved, flat, tmp_path):
@@ -28,11 +34,14 @@ def test_find_package_from_a_moved_prefix(root, moved, flat, tmp_path):
         find_package(Otolith 0.1 REQUIRED)
         add_executable(watch {root / WATCH_C})
         target_link_libraries(watch Otolith::otolith)
+        add_executable(core_watch {root / CORE_WATCH_C})
+        target_link_libraries(core_watch Otolith::core)
         """)
     run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={moved}", cwd=tmp_path)
     run("cmake", "--build", "build", cwd=tmp_path)
     assert moved / "lib/libotolith.so.1" in libraries_of(tmp_path / "build/watch")
     assert run(tmp_path / "build/watch", flat) == EXPECTED
+    assert run(tmp_path / "build/core_watch", input=SEVEN_COLUMNS) == EXPECTED
 
 
 @pytest.mark.slow

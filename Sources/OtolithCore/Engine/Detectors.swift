@@ -7,7 +7,7 @@ package enum DetectorKind: UInt32, Sendable {
 
     package var bit: UInt32 { 1 &<< rawValue }
 
-    package static func forEach(_ body: (DetectorKind) -> Void) {
+    package static func withEach(_ body: (DetectorKind) -> Void) {
         var next = tilt.rawValue
         while let kind = DetectorKind(rawValue: next) {
             body(kind)

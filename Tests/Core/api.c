@@ -1,0 +1,209 @@
+/* What otolith_core.h promises. It prints each check that fails, and then how many have passed. */
+#include <math.h>
+#include <otolith_core.h>
+#include <stdio.h>
+#include <string.h>
+
+#define CHECK(holds) ((holds) ? (void)passed++ : (void)printf("line %d: %s\n", __LINE__, #holds))
+#define STEP INT64_C(10000000)
+
+enum { EVERY_DETECTOR = 0xF8 };
+
+static const float upright[3] = {0, 9.81f, 0}, flat[3] = {0, 0, 9.81f}, still[3] = {0, 0, 0};
+static otolith_core core, copy;
+static otolith_core_settings settings;
+static otolith_core_state state;
+static otolith_core_device_motion motion;
+static int64_t now;
+static int passed;
+
+static uint32_t random_bits(void) {
+    static uint32_t x = 2463534242;
+    return x ^= x << 13, x ^= x >> 17, x ^= x << 5;
+}
+
+static void start(uint32_t detect) {
+    otolith_core_default_settings(&settings);
+    settings.detect = detect;
+    CHECK(otolith_core_init(&core, &settings) == 0);
+}
+
+static void look(void) {
+    otolith_core_get_state(&core, &state);
+    otolith_core_get_device_motion(&core, &motion);
+}
+
+/* Gives a noisy accelerometer, and a base's if there is one. Returns all that has changed. */
+static int hold(const float *accel, const float *base, int seconds) {
+    int changed = 0;
+    for (int count = 100 * seconds; count--;) {
+        float noisy[3];
+        for (int i = 0; i < 3; i++)
+            noisy[i] = accel[i] + (float)(random_bits() % 201) / 1e4f - 0.01f;
+        now += STEP;
+        if (base) changed |= otolith_core_update_base(&core, now, base);
+        changed |= otolith_core_update(&core, now, noisy, NULL, NULL);
+    }
+    look();
+    return changed;
+}
+
+static void bad_calls_change_nothing(void) {
+    otolith_core *crooked = (otolith_core *)((uintptr_t)&core + 8);
+    CHECK(otolith_core_update(&core, 0, flat, NULL, NULL) == OTOLITH_CORE_ERROR_NOT_STARTED);
+    CHECK(otolith_core_get_state(&core, &state) == OTOLITH_CORE_ERROR_NOT_STARTED);
+    start(EVERY_DETECTOR);
+    CHECK(otolith_core_mark_level(&core) == OTOLITH_CORE_ERROR_NO_POSE);
+    hold(flat, NULL, 1);
+    copy = core;
+    settings.tilt.hold = -1;
+    const int pointers[] = {
+        otolith_core_default_settings(NULL),
+        otolith_core_init(NULL, NULL),
+        otolith_core_init(crooked, NULL),
+        otolith_core_update(NULL, now, flat, NULL, NULL),
+        otolith_core_fuse(crooked, now, flat, NULL, NULL),
+        otolith_core_advance(NULL, now),
+        otolith_core_update_speed(NULL, 1),
+        otolith_core_update_base(&core, now, NULL),
+        otolith_core_mark_level(NULL),
+        otolith_core_get_state(&core, NULL),
+        otolith_core_get_device_motion(&core, NULL),
+    };
+    for (size_t i = 0; i < sizeof pointers / sizeof *pointers; i++)
+        CHECK(pointers[i] == OTOLITH_CORE_ERROR_POINTER);
+    CHECK(otolith_core_init(&core, &settings) == OTOLITH_CORE_ERROR_SETTING);
+    CHECK(otolith_core_update(&core, now - 1, flat, NULL, NULL) == OTOLITH_CORE_ERROR_TIME);
+    CHECK(otolith_core_update(&core, INT64_MAX, flat, NULL, NULL) == OTOLITH_CORE_ERROR_TIME);
+    CHECK(memcmp(&core, &copy, sizeof core) == 0);
+}
+
+#define REFUSES(member, value)                                                                     \
+    otolith_core_default_settings(&settings), settings.member = value,                             \
+        CHECK(otolith_core_bad_setting(&settings) == &settings.member)
+
+static void a_bad_setting_is_pointed_out(void) {
+    otolith_core_default_settings(&settings);
+    CHECK(otolith_core_bad_setting(&settings) == NULL);
+    REFUSES(detect, 1 << 20);
+    REFUSES(stall_timeout, 0);
+    REFUSES(gyro_range, -1);
+    REFUSES(forward[0], 0);
+    REFUSES(tilt.frontal, NAN);
+    REFUSES(level.limit, 80);
+    REFUSES(orientation.hold, INFINITY);
+    REFUSES(hinge.closed, -1);
+    REFUSES(motion.impact, 0);
+}
+
+static void a_fault_makes_every_state_unknown(void) {
+    static const float in_g[3] = {0, 0, 1}, damaged[3] = {NAN, 0, 0};
+    start(EVERY_DETECTOR);
+    CHECK(hold(upright, flat, 4) == (EVERY_DETECTOR | OTOLITH_CORE_STATUS));
+    CHECK(state.status == OTOLITH_CORE_STATUS_RUNNING && motion.time == now);
+    CHECK(state.tilt.position == OTOLITH_CORE_POSITION_VERTICAL && motion.gravity[1] < -0.99f);
+    CHECK(state.level.level == OTOLITH_CORE_LEVEL_LEVEL && state.level.reference[1] < -0.99f);
+    CHECK(state.orientation.orientation == OTOLITH_CORE_ORIENTATION_NORMAL);
+    CHECK(state.hinge.posture == OTOLITH_CORE_POSTURE_LAPTOP && fabsf(state.hinge.angle - 90) < 2);
+    CHECK(state.motion.motion == OTOLITH_CORE_MOTION_STILL);
+
+    CHECK(otolith_core_advance(&core, now + 70 * STEP) == 0);
+    CHECK(otolith_core_advance(&core, now += 80 * STEP) == (EVERY_DETECTOR | OTOLITH_CORE_STATUS));
+    look();
+    CHECK(state.status == OTOLITH_CORE_STATUS_STALLED && state.cause == OTOLITH_CORE_CAUSE_SILENT);
+    CHECK(state.tilt.position == OTOLITH_CORE_POSITION_UNKNOWN && isnan(state.hinge.angle));
+    CHECK(state.level.level == OTOLITH_CORE_LEVEL_UNKNOWN && isnan(state.level.angle));
+
+    hold(upright, NULL, 3), hold(in_g, NULL, 1);
+    CHECK(state.cause == OTOLITH_CORE_CAUSE_WEIGHTLESS);
+    hold(upright, NULL, 3), hold(damaged, NULL, 1);
+    CHECK(state.cause == OTOLITH_CORE_CAUSE_DAMAGED);
+    hold(upright, NULL, 5);
+    CHECK(state.cause == OTOLITH_CORE_CAUSE_NONE && state.level.level == OTOLITH_CORE_LEVEL_LEVEL);
+    for (int i = 0; i < 200; i++) otolith_core_update(&core, now += STEP, upright, NULL, NULL);
+    look();
+    CHECK(state.cause == OTOLITH_CORE_CAUSE_FROZEN);
+}
+
+static void the_level_pose_can_be_given_or_marked(void) {
+    start(OTOLITH_CORE_LEVEL);
+    memcpy(settings.level_reference, (float[3]){0, 0, -1}, sizeof settings.level_reference);
+    CHECK(otolith_core_init(&core, &settings) == 0);
+    CHECK(hold(upright, NULL, 5) == (OTOLITH_CORE_LEVEL | OTOLITH_CORE_STATUS));
+    CHECK(state.level.level == OTOLITH_CORE_LEVEL_TIPPED);
+    CHECK(otolith_core_mark_level(&core) == 0);
+    hold(upright, NULL, 5);
+    CHECK(state.level.level == OTOLITH_CORE_LEVEL_LEVEL);
+}
+
+static void a_copy_carries_on_and_fuse_is_the_same_filter(void) {
+    otolith_core_device_motion other;
+    start(EVERY_DETECTOR);
+    hold(upright, NULL, 1);
+    copy = core;
+    for (int i = 0; i < 300; i++) {
+        float accel[3] = {0, 9.81f * cosf(i / 500.0f), -9.81f * sinf(i / 500.0f)};
+        otolith_core_update(&core, now += STEP, accel, (float[3]){0.2f, 0, 0}, NULL);
+        otolith_core_fuse(&copy, now, accel, (float[3]){0.2f, 0, 0}, NULL);
+    }
+    look();
+    otolith_core_get_device_motion(&copy, &other);
+    CHECK(memcmp(motion.attitude, other.attitude, sizeof other.attitude) == 0);
+    CHECK(fabsf(motion.gravity[2] - sinf(0.6f)) < 0.02f);
+    CHECK(motion.flags & OTOLITH_CORE_FLAG_HAS_GYRO);
+}
+
+/* Now an ordinary number, and now any bits at all. */
+static float any_number(void) {
+    union {
+        uint32_t bits;
+        float number;
+    } any = {random_bits()};
+    return random_bits() % 8 ? (float)(any.bits % 4001) / 200 - 10 : any.number;
+}
+
+static void it_survives_any_readings(void) {
+    int finite = 1;
+    start(EVERY_DETECTOR);
+    for (int count = 0; count < 30000; count++) {
+        float in[9];
+        for (int i = 0; i < 9; i++) in[i] = any_number();
+        now += random_bits() % 500 ? random_bits() % (2 * STEP) : (int64_t)random_bits() << 16;
+        otolith_core_update(&core, now, random_bits() % 9 ? in : NULL, in + 3, in + 6);
+        if (count % 7 == 0) otolith_core_update_speed(&core, any_number());
+        if (count % 5 == 0) otolith_core_update_base(&core, now, in + 6);
+        if (count % 999 == 0) otolith_core_mark_level(&core);
+        look();
+        float out[18];
+        memcpy(out, (char *)&motion + sizeof motion.time, sizeof out);
+        for (int i = 0; i < 18; i++) finite &= isfinite(out[i]) != 0;
+    }
+    CHECK(finite);
+    otolith_core_update(&core, now += 1000 * STEP, flat, still, NULL);
+    hold(flat, NULL, 30);
+    CHECK(state.orientation.orientation == OTOLITH_CORE_ORIENTATION_FACE_UP);
+}
+
+static void times_start_anywhere_and_last_for_years(void) {
+    static const int64_t starts[] = {INT64_MIN, -200 * STEP, INT64_MAX - (INT64_C(1) << 58)};
+    for (int i = 0; i < 3; i++) {
+        start(OTOLITH_CORE_ORIENTATION);
+        now = starts[i];
+        hold(upright, NULL, 4);
+        now += INT64_C(1) << 57;
+        hold(flat, NULL, 4);
+        CHECK(state.orientation.orientation == OTOLITH_CORE_ORIENTATION_FACE_UP);
+    }
+}
+
+int main(void) {
+    bad_calls_change_nothing();
+    a_bad_setting_is_pointed_out();
+    a_fault_makes_every_state_unknown();
+    the_level_pose_can_be_given_or_marked();
+    a_copy_carries_on_and_fuse_is_the_same_filter();
+    it_survives_any_readings();
+    times_start_anywhere_and_last_for_years();
+    printf("%d passed\n", passed);
+    return 0;
+}

@@ -1,0 +1,251 @@
+/*
+ * Otolith's core: the filter and the detectors in 4 KB of your memory, for microcontrollers and
+ * small boards. Link libotolith-core.a and libm. This header is its reference.
+ *
+ * Errors    A function returns a negative OTOLITH_CORE_ERROR_* code, and then has changed nothing.
+ * Threads   There is no global state. One thread or interrupt at a time may use each core.
+ * Axes      x to the right, y to the top, z out of the screen or board.
+ * Units     Times are nanoseconds. Readings are m/s^2 (+9.81 on the axis that points up), rad/s
+ *           and uT. Gravity is in g and points down, as in Core Motion.
+ * Stack     8 KB for otolith_core_init, and 3 KB for the rest, on a Cortex-M4F.
+ *
+ * It never allocates, blocks, prints or reads a clock. Use the header that came with the archive.
+ */
+#ifndef OTOLITH_CORE_H
+#define OTOLITH_CORE_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    /** An argument is NULL, or the core is not at a multiple of 16 bytes. */
+    OTOLITH_CORE_ERROR_POINTER = -1,
+    /** Call otolith_core_init first. */
+    OTOLITH_CORE_ERROR_NOT_STARTED = -2,
+    /** A setting is out of range, or contradicts another. otolith_core_bad_setting says which. */
+    OTOLITH_CORE_ERROR_SETTING = -3,
+    /**
+     * The time is before the latest sample's, or a century after the first's. Widen a timer that
+     * wraps to 64 bits, or start the core afresh.
+     */
+    OTOLITH_CORE_ERROR_TIME = -4,
+    /** There is no pose to take as level. Wait for OTOLITH_CORE_STATUS_RUNNING. */
+    OTOLITH_CORE_ERROR_NO_POSE = -5
+};
+
+/** Parts of the state, as bits: those that have changed, or the detectors to run. */
+enum {
+    OTOLITH_CORE_STATUS = 1 << 0,
+    OTOLITH_CORE_TILT = 1 << 3,
+    OTOLITH_CORE_LEVEL = 1 << 4,
+    OTOLITH_CORE_ORIENTATION = 1 << 5,
+    OTOLITH_CORE_HINGE = 1 << 6,
+    OTOLITH_CORE_MOTION = 1 << 7
+};
+
+/** The names are those of the library's settings. docs/detectors.md explains the detectors'. */
+typedef struct otolith_core_settings {
+    /** The bits of the detectors to run. */
+    uint32_t detect;
+    /** Seconds without a usable reading that make a stall. Allow three periods of a slow sensor. */
+    float stall_timeout;
+    /** The largest reading on one axis, in m/s^2 and rad/s; NaN if it is not known. */
+    float accel_range, gyro_range;
+    /** The direction along which a speed counts. */
+    float forward[3];
+    /** Gravity in the level pose, in g; NaN takes the first steady pose. */
+    float level_reference[3];
+    struct { float frontal, lateral, hysteresis, hold, unsettled; } tilt;
+    struct { float limit, tipped, hysteresis, hold, frozen; } level;
+    struct { float raised, flat, gap, hold; } orientation;
+    struct { float closed, tablet, laptop, vertical, hold; } hinge;
+    struct { float moving, hold, shake, fall, fall_hold, impact; } motion;
+} otolith_core_settings;
+
+/* The states have the values that they have in otolith.h. */
+
+enum {
+    /** No usable sample has come yet. */
+    OTOLITH_CORE_STATUS_STARTING = 0x101,
+    OTOLITH_CORE_STATUS_RUNNING,
+    /** The accelerometer cannot be heard or believed. Every state is unknown until it can. */
+    OTOLITH_CORE_STATUS_STALLED
+};
+
+/** Why the core has stalled. */
+enum {
+    OTOLITH_CORE_CAUSE_NONE,
+    /** No reading has come. Check the wiring; if the sensor is just slow, raise stall_timeout. */
+    OTOLITH_CORE_CAUSE_SILENT,
+    /** It repeats one value. Reset it. */
+    OTOLITH_CORE_CAUSE_FROZEN,
+    /** The readings are not numbers, or are absurdly large. Check the wiring and the unit. */
+    OTOLITH_CORE_CAUSE_DAMAGED,
+    /** They are far below 1 g. Give m/s^2, with gravity left in. */
+    OTOLITH_CORE_CAUSE_WEIGHTLESS
+};
+
+enum {
+    OTOLITH_CORE_FRONTAL_UNKNOWN = 0x200,
+    OTOLITH_CORE_FRONTAL_NONE,
+    OTOLITH_CORE_FRONTAL_UP,
+    OTOLITH_CORE_FRONTAL_DOWN
+};
+
+enum {
+    OTOLITH_CORE_LATERAL_UNKNOWN = 0x300,
+    OTOLITH_CORE_LATERAL_NONE,
+    OTOLITH_CORE_LATERAL_LEFT,
+    OTOLITH_CORE_LATERAL_RIGHT
+};
+
+enum {
+    OTOLITH_CORE_POSITION_UNKNOWN = 0x400,
+    OTOLITH_CORE_POSITION_VERTICAL,
+    OTOLITH_CORE_POSITION_NOT_VERTICAL
+};
+
+enum {
+    OTOLITH_CORE_LEVEL_UNKNOWN = 0x500,
+    OTOLITH_CORE_LEVEL_LEVEL,
+    OTOLITH_CORE_LEVEL_OUT_OF_LEVEL,
+    OTOLITH_CORE_LEVEL_TIPPED
+};
+
+enum {
+    OTOLITH_CORE_ORIENTATION_UNKNOWN = 0x600,
+    OTOLITH_CORE_ORIENTATION_NORMAL,
+    OTOLITH_CORE_ORIENTATION_BOTTOM_UP,
+    OTOLITH_CORE_ORIENTATION_LEFT_UP,
+    OTOLITH_CORE_ORIENTATION_RIGHT_UP,
+    OTOLITH_CORE_ORIENTATION_FACE_UP,
+    OTOLITH_CORE_ORIENTATION_FACE_DOWN
+};
+
+enum {
+    OTOLITH_CORE_POSTURE_UNKNOWN = 0x700,
+    OTOLITH_CORE_POSTURE_CLOSED,
+    OTOLITH_CORE_POSTURE_LAPTOP,
+    OTOLITH_CORE_POSTURE_TENT,
+    OTOLITH_CORE_POSTURE_TABLET
+};
+
+enum {
+    OTOLITH_CORE_MOTION_UNKNOWN = 0x800,
+    OTOLITH_CORE_MOTION_STILL,
+    OTOLITH_CORE_MOTION_MOVING,
+    OTOLITH_CORE_MOTION_SHAKE,
+    OTOLITH_CORE_MOTION_FREE_FALL,
+    OTOLITH_CORE_MOTION_IMPACT
+};
+
+/** The detectors' fields are those of `otolith watch --json`. A number that is not known is NaN. */
+typedef struct otolith_core_state {
+    /** OTOLITH_CORE_STATUS_*, and OTOLITH_CORE_CAUSE_*. */
+    int32_t status, cause;
+    /** `inverted` is 1 when the device is vertical but upside down. */
+    struct { int32_t frontal, lateral, position, inverted; } tilt;
+    /** Degrees from the reference, which is the gravity to keep for `level_reference`. */
+    struct { int32_t level; float angle, reference[3]; } level;
+    struct { int32_t orientation; } orientation;
+    /** Degrees: 0 is shut, 180 flat, 360 folded back. */
+    struct { int32_t posture; float angle; } hinge;
+    /** An impact's largest reading, in g. */
+    struct { int32_t motion; float peak; } motion;
+} otolith_core_state;
+
+/** Bits of otolith_core_device_motion.flags. */
+enum {
+    /** The tilt is still settling, after the start or a fault. */
+    OTOLITH_CORE_FLAG_CONVERGING = 1 << 0,
+    OTOLITH_CORE_FLAG_AT_REST = 1 << 1,
+    /** The magnetic field is not the earth's alone, so the heading leans on the gyroscope. */
+    OTOLITH_CORE_FLAG_FIELD_DISTURBED = 1 << 2,
+    /** A sensor has lately read at the end of its range. */
+    OTOLITH_CORE_FLAG_CLIPPED = 1 << 3,
+    /* Usable readings of these are arriving. */
+    OTOLITH_CORE_FLAG_HAS_ACCEL = 1 << 4,
+    OTOLITH_CORE_FLAG_HAS_GYRO = 1 << 5,
+    OTOLITH_CORE_FLAG_HAS_MAG = 1 << 6,
+    OTOLITH_CORE_FLAG_HAS_SPEED = 1 << 7,
+    /* A change of these two is a change of the status. */
+    /** An axis of the accelerometer or the gyroscope is stuck, so that sensor is left out. */
+    OTOLITH_CORE_FLAG_STUCK = 1 << 8,
+    /** The gyroscope's steady reading is too large for a bias. Check that the unit is rad/s. */
+    OTOLITH_CORE_FLAG_BIAS_TOO_LARGE = 1 << 9
+};
+
+/** What the filter makes of the device's movement. Every number is finite. */
+typedef struct otolith_core_device_motion {
+    /** The time of the latest sample. */
+    int64_t time;
+    /** In g: upright is (0, -1, 0). Zero until the first usable accelerometer reading. */
+    float gravity[3];
+    /** In g. Added to gravity, it gives minus the accelerometer's reading. */
+    float user_acceleration[3];
+    /** A unit quaternion w, x, y, z, from device axes to east-north-up. */
+    float attitude[4];
+    /** The gyroscope's reading less its bias, and that bias, in rad/s. */
+    float rotation_rate[3], gyro_bias[3];
+    /** Degrees clockwise from magnetic north. Without a magnetometer it starts at 0. */
+    float heading;
+    /** The filter's own estimate of the RMS error of gravity, in degrees; 180 if it is unknown. */
+    float tilt_error;
+    uint32_t flags;
+} otolith_core_device_motion;
+
+/** A plain value that owns nothing: put it anywhere, copy it by assignment, never destroy it. */
+typedef struct otolith_core {
+    uint64_t opaque[512] __attribute__((aligned(16)));
+} otolith_core;
+
+/** Fills in the defaults, with which only the tilt is detected. */
+int otolith_core_default_settings(otolith_core_settings *settings);
+
+/** The member of `settings` that otolith_core_init would refuse; NULL if there is none. */
+const void *otolith_core_bad_setting(const otolith_core_settings *settings);
+
+/** Starts a core, or starts it afresh. `settings` is copied, and may be NULL for the defaults. */
+int otolith_core_init(otolith_core *core, const otolith_core_settings *settings);
+
+/**
+ * Takes one sample, and returns the bits of the parts of the state that it has changed. Each
+ * reading is x, y, z, or NULL where that sensor has nothing new. Damaged readings are passed over.
+ */
+int otolith_core_update(otolith_core *core, int64_t time, const float *accel, const float *gyro,
+                        const float *mag);
+
+/**
+ * In place of otolith_core_update, for a program that needs only the device motion: runs the filter
+ * alone, at less cost. The state stays as it is, and only the motion's flags tell of faults.
+ */
+int otolith_core_fuse(otolith_core *core, int64_t time, const float *accel, const float *gyro,
+                      const float *mag);
+
+/**
+ * Says that `time` has come, and returns the bits of what has changed. The core has no clock, so
+ * call this when no sample comes: only then can it notice that the sensor has gone silent.
+ */
+int otolith_core_advance(otolith_core *core, int64_t time);
+
+/** Takes a vehicle's speed at the latest sample, in m/s along `forward`. NaN is passed over. */
+int otolith_core_update_speed(otolith_core *core, float speed);
+
+/** Takes a reading of the accelerometer in a laptop's base, for the hinge. */
+int otolith_core_update_base(otolith_core *core, int64_t time, const float *accel);
+
+/** "This is level": takes the present pose as the level detector's reference. */
+int otolith_core_mark_level(otolith_core *core);
+
+int otolith_core_get_state(const otolith_core *core, otolith_core_state *state);
+
+int otolith_core_get_device_motion(const otolith_core *core, otolith_core_device_motion *motion);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
