@@ -8,6 +8,8 @@ import sys
 import numpy as np
 import pytest
 
+import otolith
+
 
 def output(*command, **options):
     result = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
@@ -100,3 +102,42 @@ def test_the_detectors_meet_their_targets_on_the_phones(root, shared):
         "0 shake, 0 free-fall"
         in output(sys.executable, scorer, shared / "accuracy/data/phones")[-1]
     )
+
+
+@pytest.fixture(scope="module")
+def core_watcher(build_c):
+    program = build_c("bindings/c/core_watch_tilt.c", "-lotolith-core")
+    assert "otolith" not in "".join(output("ldd", program))
+    return program
+
+
+@pytest.fixture(scope="module")
+def plain(demo):
+    log = otolith.read(demo)
+    rows = (",".join(f"{n:.6f}" for n in row) for row in np.c_[log.t, log.accel, log.gyro])
+    return "\n".join(["t,ax,ay,az,gx,gy,gz", *rows, ""])
+
+
+def test_the_core_alone_gives_the_same_tilts(core_watcher, watchers, demo, plain):
+    ours, theirs = output(core_watcher, input=plain), output(*watchers[0], demo)
+    assert [line.split("  ")[1] for line in ours] == [line.split("  ")[1] for line in theirs]
+    times = ([float(line.split()[0]) for line in lines] for lines in (ours, theirs))
+    assert next(times) == pytest.approx(next(times), abs=0.021)
+    as_saved = "\ufeff" + plain.upper().replace(",", ", ").replace("\n", "\r\n") + "\r\n"
+    assert output(core_watcher, input=as_saved) == ours
+
+
+@pytest.mark.parametrize(
+    ("rows", "complaint"),
+    [
+        ("", "no sample"),
+        ("t,gx,gy,gz,ax,ay,az\n", "Line 1: give t,ax,ay,az,gx,gy,gz"),
+        ("0,0,0,9.81,0,0,0\n0.01,0,0,9.81\n", "Line 2: give t,ax,ay,az,gx,gy,gz"),
+        ("0,0,0,9.81,0,0,\n", "Line 1: a reading lacks an axis"),
+        ("1,0,0,9.81,0,0,0\n0,0,0,9.81,0,0,0\n", "Line 2: the time runs backwards"),
+        ("".join(f"{i / 10},0,0,1,0,0,0\n" for i in range(20)), "is it in m/s^2?"),
+    ],
+)
+def test_the_cores_watcher_names_what_is_wrong(core_watcher, rows, complaint):
+    result = subprocess.run(core_watcher, input=rows, capture_output=True, text=True)
+    assert complaint in result.stderr and result.stdout == ""
