@@ -31,3 +31,10 @@ def test_the_targets_that_are_met(root, shared, pytestconfig, scorer, tables, ve
     with pytestconfig.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
         print("", result.stdout + result.stderr, sep="\n")
     assert result.stdout.splitlines()[-1] == verdict
+
+
+def test_single_precision_is_within_five_percent(root, shared):
+    script = root / "Tests/Benchmarks/fusion/precision.py"
+    command = [sys.executable, script, "--data", shared / "accuracy/data"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
