@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["completeness"]
+
 ROOT = Path(__file__).resolve().parents[1]
 PREFIX = Path(os.environ.get("OTOLITH_PREFIX", ROOT / "build/prefix"))
 
