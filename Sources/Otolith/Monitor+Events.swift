@@ -60,7 +60,10 @@ private final class EventFeed {
 
     /// A failure would overtake the buffer, so it is appended.
     var events: some Publisher<Event, OtolithError> {
-        arrivals.buffer(size: .max, prefetch: .byRequest, whenFull: .dropNewest)
+        var buffer = arrivals.buffer(size: .max, prefetch: .byRequest, whenFull: .dropNewest)
+        buffer.finishesUnasked = true
+        return
+            buffer
             .handleEvents(
                 receiveOutput: { [self] _ in change { backlog -= 1 } }, receiveCancel: cancel
             )

@@ -22,7 +22,8 @@ extension Timer {
         public let runLoop: RunLoop
         public let mode: RunLoop.Mode
         public let options: RunLoop.SchedulerOptions?
-        private let ticks = PassthroughSubject<Date, Never>()
+        private let lock = StreamLock()
+        private var ticks = PassthroughSubject<Date, Never>()
 
         public init(
             interval: TimeInterval, tolerance: TimeInterval? = nil, runLoop: RunLoop,
@@ -36,13 +37,28 @@ extension Timer {
         }
 
         public func receive<S: Subscriber>(subscriber: S)
-        where S.Input == Date, S.Failure == Never { ticks.subscribe(subscriber) }
+        where S.Input == Date, S.Failure == Never { lock.withLock { ticks }.subscribe(subscriber) }
 
+        /// As in Combine, the timer runs until the result is cancelled, even if that is discarded.
+        /// Cancelling also drops every present subscriber, whichever connection served it.
         public func connect() -> any Cancellable {
             let timer = runLoop.addTimer(
                 at: Date() + interval, every: interval, tolerance: tolerance ?? 0, mode: mode
-            ) { [ticks] in ticks.send(Date()) }
-            return AnyCancellable(timer)
+            ) { [self] in lock.withLock { ticks }.send(Date()) }
+            return Connection(timer: timer, publisher: self)
+        }
+
+        private struct Connection: Cancellable {
+            let timer: any Cancellable
+            let publisher: TimerPublisher
+
+            func cancel() {
+                timer.cancel()
+                publisher.lock.replace {
+                    defer { publisher.ticks = PassthroughSubject() }
+                    return publisher.ticks
+                }
+            }
         }
     }
 }

@@ -82,4 +82,38 @@ final class RunLoopTests: XCTestCase {
         waitFor(returned)
         XCTAssertTrue(ranOn === thread)
     }
+
+    private func spin(until isDone: () -> Bool = { false }, for seconds: TimeInterval) {
+        let limit = Date() + seconds
+        while !isDone(), Date() < limit { _ = loop.run(mode: .default, before: Date() + 0.005) }
+    }
+
+    func testATimerConnectsAsCombinesDoes() {
+        let timer = Timer.publish(every: 0.001, on: loop, in: .default)
+        var (old, new) = (0, 0)
+        var tokens = [timer.sink { _ in old += 1 }]
+        var connection: (any Cancellable)? = timer.connect()
+        let stop = connection?.cancel
+        connection = nil
+        spin(until: { old > 0 }, for: patience)
+        stop?()
+        let seen = old
+        tokens.append(timer.sink { _ in new += 1 })
+        let again = timer.connect()
+        spin(until: { new > 2 }, for: patience)
+        again.cancel()
+        XCTAssertTrue(seen > 0 && old == seen && new > 2)
+    }
+
+    func testCancellingAnyConnectionStopsAnAutoconnectedTimer() {
+        let ticks = Timer.publish(every: 0.001, on: loop, in: .default).autoconnect()
+        var count = 0
+        let token = ticks.sink { _ in count += 1 }
+        spin(until: { count > 0 }, for: patience)
+        ticks.upstream.connect().cancel()
+        let seen = count
+        spin(for: 0.03)
+        XCTAssertTrue(seen > 0 && count == seen)
+        token.cancel()
+    }
 }

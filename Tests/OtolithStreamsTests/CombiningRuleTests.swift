@@ -198,7 +198,7 @@ final class CombiningRuleTests: StreamTestCase {
             seen.request(5)
             return seen.history
         }
-        XCTAssertEqual(histories, ["2 3 |", "1 2 |", "!"])
+        XCTAssertEqual(histories, ["2 3 |", "1 2 |", "1 2 !"])
         expect(
             numbers(1, 2, 3).buffer(size: 2, prefetch: .keepFull, whenFull: .dropNewest), "1 2 3 |")
     }

@@ -32,6 +32,8 @@ extension Publishers {
         public let size: Int
         public let prefetch: PrefetchStrategy
         public let whenFull: BufferingStrategy<Failure>
+        /// Whether an empty buffer finishes for a subscriber that has asked for nothing.
+        @usableFromInline package var finishesUnasked = false
 
         public init(
             upstream: Upstream, size: Int, prefetch: PrefetchStrategy,
@@ -43,7 +45,7 @@ extension Publishers {
             self.whenFull = whenFull
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let outlet = Outlet("Buffer", subscriber)
             // Without room for the value that it asks for, `keepFull` would stall.
@@ -66,11 +68,19 @@ extension Publishers {
                         return value
                     }
                     withExtendedLifetime(dropped) {}
-                    if isFull, case .customError(let makeError) = whenFull {
-                        outlet.abort(.failure(makeError()))
+                    if isFull, case .customError(let makeError) = whenFull, link.stop() {
+                        // The next request gets what it asks for of the buffer, and then this.
+                        let error = makeError()
+                        outlet.onRequest { _ in outlet.abort(.failure(error)) }
+                        if outlet.spareDemand > 0 { outlet.abort(.failure(error)) }
                     }
                     return more == nil ? .none : refill
-                }, completion: { outlet.end($0) { outlet.finish() } })
+                },
+                completion: { [finishesUnasked] in
+                    outlet.end($0) {
+                        if finishesUnasked { outlet.finish() } else { outlet.finishOnceAsked() }
+                    }
+                })
         }
     }
 }

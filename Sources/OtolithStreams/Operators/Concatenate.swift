@@ -47,7 +47,7 @@ extension Publishers {
             self.suffix = suffix
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let succession = Succession("Concatenate", subscriber)
             let outlet = succession.outlet
@@ -69,7 +69,7 @@ extension Publishers {
             self.output = output
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let succession = Succession("ReplaceEmpty", subscriber)
             let outlet = succession.outlet

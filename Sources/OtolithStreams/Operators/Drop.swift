@@ -38,17 +38,15 @@ extension Publishers {
         @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             var remaining = count
-            upstream.feed(
-                Inlet<Output, Failure>("Drop") { [count] link in
-                    subscriber.receive(subscription: link)
-                    link.request(.max(count))
-                } value: { _, value in
-                    guard remaining > 0 else { return subscriber.receive(value) }
-                    remaining -= 1
-                    return .none
-                } completion: {
-                    subscriber.receive(completion: $0)
-                })
+            let relay = Relay<Output, Failure, S>("Drop", subscriber) {
+                $0
+            } rule: {
+                guard remaining > 0 else { return .pass($0) }
+                remaining -= 1
+                return .ignore
+            }
+            relay.prepaid = .max(count)
+            upstream.feed(relay)
         }
     }
 
@@ -122,6 +120,10 @@ extension Publishers {
                     outlet.lock.withLock { isTriggered = true }
                     return .none
                 }, completion: { if !outlet.lock.withLock({ isTriggered }) { outlet.abort($0) } })
+            guard outlet.lock.withLock({ outlet.downstream != nil }) else {
+                // As in Combine, upstream is subscribed even if it can no longer matter.
+                return upstream.subscribe(AnySubscriber(receiveSubscription: { $0.cancel() }))
+            }
             succession.follow(upstream, completion: outlet.abort)
         }
     }

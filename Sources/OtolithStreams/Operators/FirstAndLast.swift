@@ -25,7 +25,7 @@ extension Publisher {
         -> Publishers.TryLastWhere<Self>
     { .init(upstream: self, predicate: predicate) }
 
-    fileprivate func find<S: Subscriber>(
+    @inlinable func find<S: Subscriber>(
         _ name: String, to subscriber: S, then progress: Progress,
         where predicate: @escaping (Output) -> Bool
     ) where S.Input == Output, S.Failure == Failure {
@@ -39,7 +39,7 @@ extension Publisher {
         }
     }
 
-    fileprivate func tryFind<S: Subscriber>(
+    @inlinable func tryFind<S: Subscriber>(
         _ name: String, to subscriber: S, then progress: Progress,
         where predicate: @escaping (Output) throws -> Bool
     ) where S.Input == Output, S.Failure == any Error {
@@ -65,7 +65,7 @@ extension Publishers {
             self.upstream = upstream
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.find("First", to: subscriber, then: .done) { _ in true }
         }
@@ -83,7 +83,7 @@ extension Publishers {
             self.predicate = predicate
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             // Combine's name for this subscription, odd as it is.
             upstream.find("TryFirst", to: subscriber, then: .done, where: predicate)
@@ -102,7 +102,7 @@ extension Publishers {
             self.predicate = predicate
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.tryFind("TryFirstWhere", to: subscriber, then: .done, where: predicate)
         }
@@ -118,7 +118,7 @@ extension Publishers {
             self.upstream = upstream
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.find("Last", to: subscriber, then: .more) { _ in true }
         }
@@ -136,7 +136,7 @@ extension Publishers {
             self.predicate = predicate
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.find("LastWhere", to: subscriber, then: .more, where: predicate)
         }
@@ -154,7 +154,7 @@ extension Publishers {
             self.predicate = predicate
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.tryFind("TryLastWhere", to: subscriber, then: .more, where: predicate)
         }

@@ -53,7 +53,8 @@ extension Publishers {
 @usableFromInline
 final class Spectator<Upstream: Publisher, Downstream: Subscriber>: Link, Subscriber
 where Downstream.Input == Upstream.Output, Downstream.Failure == Upstream.Failure {
-    @usableFromInline let downstream: Downstream
+    /// Nil after the end, since a subscriber that keeps its subscription would keep itself.
+    @exclusivity(unchecked) @usableFromInline var downstream: Downstream?
     @usableFromInline let onSubscription: ((any Subscription) -> Void)?
     @usableFromInline let onValue: ((Upstream.Output) -> Void)?
     @usableFromInline let onCompletion: ((Subscribers.Completion<Upstream.Failure>) -> Void)?
@@ -77,12 +78,12 @@ where Downstream.Input == Upstream.Output, Downstream.Failure == Upstream.Failur
 
     @inlinable func receive(subscription: any Subscription) {
         onSubscription?(subscription)
-        if attach(subscription) { downstream.receive(subscription: self) }
+        if attach(subscription) { lock.withLock { downstream }?.receive(subscription: self) }
     }
 
     @inlinable func receive(_ input: Upstream.Output) -> Subscribers.Demand {
         if isLive { onValue?(input) }
-        guard isLive else { return .none }
+        guard isLive, let downstream = lock.withLock({ downstream }) else { return .none }
         let more = downstream.receive(input)
         if more > 0 { onReturnedDemand?(more) }
         return more
@@ -91,7 +92,7 @@ where Downstream.Input == Upstream.Output, Downstream.Failure == Upstream.Failur
     @inlinable func receive(completion: Subscribers.Completion<Upstream.Failure>) {
         guard complete() else { return }
         onCompletion?(completion)
-        downstream.receive(completion: completion)
+        lock.withLock { downstream.take() }?.receive(completion: completion)
     }
 
     @usableFromInline override func request(_ demand: Subscribers.Demand) {
@@ -103,5 +104,6 @@ where Downstream.Input == Upstream.Output, Downstream.Failure == Upstream.Failur
         guard let subscription = end() else { return }
         onCancel?()
         subscription.cancel()
+        lock.replace { downstream.take() }
     }
 }

@@ -40,7 +40,7 @@ extension Publishers {
             self.predicate = predicate
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.decide("AllSatisfy", to: subscriber, assuming: true, by: predicate)
         }
@@ -58,7 +58,7 @@ extension Publishers {
             self.predicate = predicate
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.tryDecide("TryAllSatisfy", to: subscriber, assuming: true, by: predicate)
         }
@@ -76,7 +76,7 @@ extension Publishers {
             self.output = output
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.decide("Contains", to: subscriber, assuming: false) { [output] in $0 == output
             }
@@ -95,7 +95,7 @@ extension Publishers {
             self.predicate = predicate
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.decide("ContainsWhere", to: subscriber, assuming: false, by: predicate)
         }
@@ -113,7 +113,7 @@ extension Publishers {
             self.predicate = predicate
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.tryDecide("TryContainsWhere", to: subscriber, assuming: false, by: predicate)
         }
@@ -124,7 +124,7 @@ extension Publishers.Contains: Equatable where Upstream: Equatable {}
 
 extension Publisher {
     /// Publishes the first verdict that differs from `assumption`, or `assumption` at the finish.
-    fileprivate func decide<S: Subscriber>(
+    @inlinable func decide<S: Subscriber>(
         _ name: String, to subscriber: S, assuming assumption: Bool,
         by predicate: @escaping (Output) -> Bool
     ) where S.Input == Bool, S.Failure == Failure {
@@ -137,7 +137,7 @@ extension Publisher {
         }
     }
 
-    fileprivate func tryDecide<S: Subscriber>(
+    @inlinable func tryDecide<S: Subscriber>(
         _ name: String, to subscriber: S, assuming assumption: Bool,
         by predicate: @escaping (Output) throws -> Bool
     ) where S.Input == Bool, S.Failure == any Error {

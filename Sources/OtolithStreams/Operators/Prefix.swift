@@ -105,7 +105,7 @@ extension Publishers {
             self.other = other
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let succession = Succession("PrefixUntilOutput", subscriber)
             let outlet = succession.outlet

@@ -14,7 +14,7 @@ extension Publisher {
         .init(upstream: self, output: output)
     }
 
-    /// On failure, subscribes again, up to `retries` times.
+    /// On failure, subscribes again, up to `retries` times; if that is negative, for ever.
     public func retry(_ retries: Int) -> Publishers.Retry<Self> {
         .init(upstream: self, retries: retries)
     }
@@ -34,7 +34,7 @@ extension Publishers {
             self.handler = handler
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let succession = Succession("Catch", subscriber)
             succession.begin(with: upstream) { [handler] in
@@ -59,7 +59,7 @@ extension Publishers {
             self.handler = handler
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let succession = Succession("TryCatch", subscriber)
             let outlet = succession.outlet
@@ -86,7 +86,7 @@ extension Publishers {
             self.output = output
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let succession = Succession("ReplaceError", subscriber)
             succession.begin(with: upstream) { [output] in
@@ -109,7 +109,7 @@ extension Publishers {
             self.retries = retries
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let retrier = Retrier(upstream, Succession("Retry", subscriber), retries: retries)
             retrier.succession.begin(with: upstream, completion: retrier.attemptEnded)
@@ -121,30 +121,30 @@ extension Publishers.ReplaceError: Equatable where Upstream: Equatable, Upstream
 }
 extension Publishers.Retry: Equatable where Upstream: Equatable {}
 
-private final class Retrier<Upstream: Publisher, Downstream: Subscriber>
+@usableFromInline final class Retrier<Upstream: Publisher, Downstream: Subscriber>
 where Downstream.Input == Upstream.Output, Downstream.Failure == Upstream.Failure {
-    let succession: Succession<Downstream>
-    private let upstream: Upstream
-    private var retries: Int?
+    @usableFromInline let succession: Succession<Downstream>
+    @usableFromInline let upstream: Upstream
+    @usableFromInline var retries: Int?
     /// Attempts that are owed or being started. One that fails at once must not nest the next.
-    private var owed = 0
+    @usableFromInline var owed = 0
 
-    init(_ upstream: Upstream, _ succession: Succession<Downstream>, retries: Int?) {
+    @inlinable init(_ upstream: Upstream, _ succession: Succession<Downstream>, retries: Int?) {
         self.upstream = upstream
         self.succession = succession
         self.retries = retries
     }
 
-    func attemptEnded(_ completion: Subscribers.Completion<Upstream.Failure>) {
-        guard case .failure = completion, retries ?? 1 > 0 else {
+    @inlinable func attemptEnded(_ completion: Subscribers.Completion<Upstream.Failure>) {
+        guard case .failure = completion, retries != 0 else {
             return succession.outlet.abort(completion)
         }
-        retries? -= 1
+        if retries ?? 0 > 0 { retries? -= 1 }
         guard addOwed(1) == 1 else { return }
         repeat { succession.follow(upstream, completion: attemptEnded) } while addOwed(-1) > 0
     }
 
-    private func addOwed(_ change: Int) -> Int {
+    @inlinable func addOwed(_ change: Int) -> Int {
         succession.outlet.lock.withLock {
             owed += change
             return owed

@@ -69,7 +69,7 @@ extension Publishers {
             self.nextPartialResult = nextPartialResult
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             var result = initial
             upstream.fold("Reduce", to: subscriber) { [nextPartialResult] in
@@ -97,7 +97,7 @@ extension Publishers {
             self.nextPartialResult = nextPartialResult
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             var result = initial
             upstream.tryFold("TryReduce", to: subscriber) { [nextPartialResult] in
@@ -119,7 +119,7 @@ extension Publishers {
             self.upstream = upstream
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             var count = 0
             upstream.fold("Count", to: subscriber) { _ in
@@ -141,7 +141,7 @@ extension Publishers {
             self.upstream = upstream
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             upstream.fold("IgnoreOutput", to: subscriber, step: { _ in .more }, answer: { nil })
         }
@@ -162,7 +162,7 @@ extension Publishers {
             self.areInIncreasingOrder = areInIncreasingOrder
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             var greatest: Output?
             upstream.fold("Comparison", to: subscriber) { [areInIncreasingOrder] value in
@@ -189,7 +189,7 @@ extension Publishers {
             self.areInIncreasingOrder = areInIncreasingOrder
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             var greatest: Output?
             upstream.tryFold("TryComparison", to: subscriber) { [areInIncreasingOrder] value in

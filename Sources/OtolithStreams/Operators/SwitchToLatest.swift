@@ -43,10 +43,11 @@ extension Publishers {
             self.upstream = upstream
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let succession = Succession("SwitchToLatest", subscriber)
             let outlet = succession.outlet
+            outlet.nextFeederIsOuter()
             var (latest, latestFinished, outerFinished) = (0, 0, false)
             func finish(after change: () -> Void) {
                 let isDone = outlet.lock.withLock {

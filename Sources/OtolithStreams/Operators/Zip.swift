@@ -50,7 +50,7 @@ extension Publishers {
             self.b = b
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let lanes = (Lane<A.Output>(), Lane<B.Output>())
             let zipper = Zipper(subscriber, sides: 2) {
@@ -79,7 +79,7 @@ extension Publishers {
             self.c = c
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let lanes = (Lane<A.Output>(), Lane<B.Output>(), Lane<C.Output>())
             let zipper = Zipper(subscriber, sides: 3) {
@@ -111,7 +111,7 @@ extension Publishers {
             self.d = d
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let lanes = (Lane<A.Output>(), Lane<B.Output>(), Lane<C.Output>(), Lane<D.Output>())
             let zipper = Zipper(subscriber, sides: 4) {
@@ -132,24 +132,28 @@ extension Publishers.Zip: Equatable where A: Equatable, B: Equatable {}
 extension Publishers.Zip3: Equatable where A: Equatable, B: Equatable, C: Equatable {}
 extension Publishers.Zip4: Equatable where A: Equatable, B: Equatable, C: Equatable, D: Equatable {}
 
-private final class Lane<Value> {
-    var values = Queue<Value>()
+@usableFromInline final class Lane<Value> {
+    @exclusivity(unchecked) @usableFromInline var values = Queue<Value>()
+
+    @inlinable init() {}
 }
 
 /// It finishes as soon as a side that has finished has nothing waiting.
-private final class Zipper<Downstream: Subscriber> {
-    private let junction: Junction<Downstream>
-    private let takeRow: () -> Downstream.Input?
-    private var sides: [(waiting: Int, isFinished: Bool)]
-    private var added = 0
+@usableFromInline final class Zipper<Downstream: Subscriber> {
+    @usableFromInline let junction: Junction<Downstream>
+    @usableFromInline let takeRow: () -> Downstream.Input?
+    @exclusivity(unchecked) @usableFromInline var sides: [(waiting: Int, isFinished: Bool)]
+    @exclusivity(unchecked) @usableFromInline var added = 0
 
-    init(_ downstream: Downstream, sides: Int, takeRow: @escaping () -> Downstream.Input?) {
+    @inlinable init(
+        _ downstream: Downstream, sides: Int, takeRow: @escaping () -> Downstream.Input?
+    ) {
         junction = Junction("Zip", downstream)
         self.sides = Array(repeating: (0, false), count: sides)
         self.takeRow = takeRow
     }
 
-    func add<Side: Publisher>(_ side: Side, _ lane: Lane<Side.Output>)
+    @inlinable func add<Side: Publisher>(_ side: Side, _ lane: Lane<Side.Output>)
     where Side.Failure == Downstream.Failure {
         let (outlet, index) = (junction.outlet, added)
         added += 1
@@ -168,7 +172,7 @@ private final class Zipper<Downstream: Subscriber> {
         }
     }
 
-    private func finishIfSpent() {
+    @inlinable func finishIfSpent() {
         let isSpent = junction.outlet.lock.withLock {
             sides.contains { $0.isFinished && $0.waiting == 0 }
         }

@@ -1,16 +1,16 @@
 /// Whether a reducer needs more input.
-enum Progress { case more, done }
+@usableFromInline enum Progress { case more, done }
 
 extension Publisher {
     /// Asks for everything, runs `step` on each value, and holds `answer` until it is wanted.
-    func fold<S: Subscriber>(
+    @inlinable func fold<S: Subscriber>(
         _ name: String, to subscriber: S, step: @escaping (Output) -> Progress,
         answer: @escaping () -> S.Input?
     ) where S.Failure == Failure {
         fold(name, to: subscriber, mapError: { $0 }, step: { .success(step($0)) }, answer: answer)
     }
 
-    func tryFold<S: Subscriber>(
+    @inlinable func tryFold<S: Subscriber>(
         _ name: String, to subscriber: S, step: @escaping (Output) throws -> Progress,
         answer: @escaping () -> S.Input?
     ) where S.Failure == any Error {
@@ -19,14 +19,14 @@ extension Publisher {
             answer: answer)
     }
 
-    private func fold<S: Subscriber>(
+    @inlinable func fold<S: Subscriber>(
         _ name: String, to subscriber: S, mapError: @escaping (Failure) -> S.Failure,
         step: @escaping (Output) -> Result<Progress, S.Failure>, answer: @escaping () -> S.Input?
     ) {
         let outlet = Outlet(name, subscriber)
         let conclude = {
             if let answer = answer() { outlet.emit(answer) }
-            outlet.finish()
+            if S.Input.self == Never.self { outlet.finish() } else { outlet.finishOnceAsked() }
         }
         outlet.consume(self) { link, value in
             switch step(value) {

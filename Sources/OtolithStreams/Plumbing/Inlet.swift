@@ -66,7 +66,7 @@ extension Outlet {
     }
 
     /// Prepares for `funnel`: a source whose held value has left is asked for its next.
-    @usableFromInline func openFunnel() {
+    @inlinable func openFunnel() {
         onBacklogDelivery { source, _ in
             if let source, !source.isUnlimited { source.request(.max(1)) }
         }
@@ -93,7 +93,7 @@ extension Outlet {
     }
 
     /// Fails at once on a failure, and leaves a finish to the operator.
-    @usableFromInline func end(_ completion: Completion, ifFinished finished: () -> Void) {
+    @inlinable func end(_ completion: Completion, ifFinished finished: () -> Void) {
         if case .finished = completion { finished() } else { abort(completion) }
     }
 }
@@ -110,7 +110,7 @@ func completeAtOnce<Failure>(
 }
 
 extension Subscriber {
-    func receiveOnly(_ completion: Subscribers.Completion<Failure>) {
+    @usableFromInline func receiveOnly(_ completion: Subscribers.Completion<Failure>) {
         completeAtOnce(completion, start: receive(subscription:), complete: receive(completion:))
     }
 }

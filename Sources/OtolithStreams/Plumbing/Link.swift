@@ -7,10 +7,10 @@ import Synchronization
     @usableFromInline let description: String
     @usableFromInline let live = Atomic(false)
     @usableFromInline let unlimited = Atomic(false)
-    private let lock = StreamLock()
-    private var subscription: (any Subscription)?
-    private var earlyDemand = Subscribers.Demand.none
-    private var hasEnded = false
+    @usableFromInline final let lock = StreamLock()
+    @exclusivity(unchecked) private var subscription: (any Subscription)?
+    @exclusivity(unchecked) private var earlyDemand = Subscribers.Demand.none
+    @exclusivity(unchecked) private var hasEnded = false
 
     /// `name` is what Combine calls this subscription, as `print()` shows it.
     @usableFromInline init(_ name: String) { description = name }

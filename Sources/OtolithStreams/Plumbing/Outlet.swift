@@ -16,8 +16,10 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     }
 
     @usableFromInline struct Hooks {
-        var request: ((Subscribers.Demand) -> Void)?
-        var backlogDelivery: ((Link?, Subscribers.Demand) -> Void)?
+        @usableFromInline var request: ((Subscribers.Demand) -> Void)?
+        @usableFromInline var backlogDelivery: ((Link?, Subscribers.Demand) -> Void)?
+
+        @inlinable init() {}
     }
 
     @usableFromInline package let description: String
@@ -30,12 +32,14 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     @exclusivity(unchecked) @usableFromInline var ending: Completion?
     /// The thread that is inside the subscriber. Until `open`, it is one that does not exist.
     @exclusivity(unchecked) @usableFromInline var deliverer: UInt? = 0
-    private var hooks = Hooks()
-    private var feeders: [Int: any Cancellable] = [:]
-    private var lastKey = 0
-    private var unfinished = 0
+    @exclusivity(unchecked) @usableFromInline var hooks = Hooks()
+    @exclusivity(unchecked) @usableFromInline var feeders: [Int: any Cancellable] = [:]
+    @exclusivity(unchecked) @usableFromInline var lastKey = 0
+    @exclusivity(unchecked) @usableFromInline var outerKey = 0
+    @exclusivity(unchecked) @usableFromInline var unfinished = 0
+    @exclusivity(unchecked) @usableFromInline var hasBeenAsked = false
 
-    @usableFromInline package init(_ name: String, _ downstream: Downstream) {
+    @inlinable package init(_ name: String, _ downstream: Downstream) {
         description = name
         self.downstream = downstream
     }
@@ -45,6 +49,8 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
         lock.withLock { downstream == nil ? .none : demand - backlog.count }
     }
 
+    @inlinable var isUnlimited: Bool { lock.withLock { demand == .unlimited } }
+
     /// Whether another value is wanted, beyond those that are held. Read it under the lock.
     @inlinable var wantsMore: Bool { demand > backlog.count }
 
@@ -52,7 +58,7 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     @inlinable var surplusCount: Int { max(0, backlog.count - (demand.max ?? .max)) }
 
     /// Hands the subscriber its subscription.
-    @usableFromInline package func open() {
+    @inlinable package func open() {
         lock.withLock {
             deliverer = currentThread()
             return downstream
@@ -62,18 +68,17 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     }
 
     /// Calls `hook` after each request has been served from the backlog.
-    @usableFromInline package func onRequest(_ hook: @escaping (Subscribers.Demand) -> Void) {
+    @inlinable package func onRequest(_ hook: @escaping (Subscribers.Demand) -> Void) {
         lock.withLock { if downstream != nil { hooks.request = hook } }
     }
 
     /// Calls `hook` with a held value's source, and the demand that its delivery returned.
-    @usableFromInline func onBacklogDelivery(_ hook: @escaping (Link?, Subscribers.Demand) -> Void)
-    {
+    @inlinable func onBacklogDelivery(_ hook: @escaping (Link?, Subscribers.Demand) -> Void) {
         lock.withLock { if downstream != nil { hooks.backlogDelivery = hook } }
     }
 
     /// Cancels `feeder` when the outlet ends, which may be now. The result is a key for `forget`.
-    @usableFromInline @discardableResult package func adopt(_ feeder: any Cancellable) -> Int? {
+    @inlinable @discardableResult package func adopt(_ feeder: any Cancellable) -> Int? {
         let key: Int? = lock.withLock {
             guard downstream != nil else { return nil }
             lastKey += 1
@@ -84,14 +89,17 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
         return key
     }
 
+    /// The next feeder gives the others, and so is cancelled after them.
+    @inlinable func nextFeederIsOuter() { lock.withLock { outerKey = lastKey + 1 } }
+
     /// Takes what `release` returns out of an operator's state when the outlet ends. An operator
     /// that keeps its links needs this, because their closures keep the operator.
-    func onEnd(release: @escaping () -> Any?) {
+    @inlinable func onEnd(release: @escaping () -> Any?) {
         adopt(AnyCancellable { self.lock.replace(release) })
     }
 
     /// Lets go of a feeder that has ended.
-    @usableFromInline func forget(_ key: Int?) {
+    @inlinable func forget(_ key: Int?) {
         lock.replace { key.flatMap { feeders.removeValue(forKey: $0) } }
     }
 
@@ -135,15 +143,21 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     }
 
     /// Completes once the backlog has been delivered.
-    @usableFromInline package func finish(_ completion: Completion = .finished) {
+    @inlinable package func finish(_ completion: Completion = .finished) {
         lock.withLock { if ending == nil { ending = completion } }
         drain()
     }
 
-    /// Adds to the number of `sourceFinished` calls after which the outlet finishes.
-    @usableFromInline func expect(sources count: Int) { lock.withLock { unfinished += count } }
+    /// The same, but not before the subscriber has asked for something.
+    @inlinable func finishOnceAsked() {
+        onRequest { _ in self.finish() }
+        if lock.withLock({ hasBeenAsked }) { finish() }
+    }
 
-    @usableFromInline func sourceFinished() {
+    /// Adds to the number of `sourceFinished` calls after which the outlet finishes.
+    @inlinable func expect(sources count: Int) { lock.withLock { unfinished += count } }
+
+    @inlinable func sourceFinished() {
         let wasLast = lock.withLock {
             unfinished -= 1
             return unfinished == 0
@@ -152,7 +166,7 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     }
 
     /// Completes without waiting for demand. Values that nobody has asked for are lost.
-    @usableFromInline package func abort(_ completion: Completion) {
+    @inlinable package func abort(_ completion: Completion) {
         lock.replace { () -> Any? in
             guard ending == nil else { return nil }
             ending = completion
@@ -164,17 +178,17 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
         drain()
     }
 
-    @usableFromInline package func request(_ more: Subscribers.Demand) {
+    @inlinable package func request(_ more: Subscribers.Demand) {
         guard more > 0 else { return }
-        lock.withLock { demand += more }
+        lock.withLock { (demand, hasBeenAsked) = (demand + more, true) }
         drain()
         lock.withLock { hooks.request }?(more)
     }
 
-    @usableFromInline package func cancel() { _ = close() }
+    @inlinable package func cancel() { _ = close() }
 
     /// Delivers what can be delivered, unless a delivery is under way: that one will do it.
-    @usableFromInline func drain() {
+    @inlinable func drain() {
         while deliverFromBacklog() {}
         let completion = lock.withLock {
             backlog.isEmpty && (deliverer == nil || deliverer == currentThread()) ? ending : nil
@@ -182,7 +196,7 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
         if let completion { close()?.receive(completion: completion) }
     }
 
-    private func deliverFromBacklog() -> Bool {
+    @inlinable func deliverFromBacklog() -> Bool {
         lock.lock()
         guard let downstream, deliverer == nil, demand > 0, let next = backlog.popFirst() else {
             lock.unlock()
@@ -200,12 +214,19 @@ package final class Outlet<Downstream: Subscriber>: Subscription, CustomStringCo
     }
 
     /// Cancels the feeders. Only the first caller gets the subscriber.
-    private func close() -> Downstream? {
+    @inlinable func close() -> Downstream? {
         let held = lock.withLock {
             defer { (hooks, feeders, backlog) = (Hooks(), [:], Queue()) }
-            return (downstream: downstream.take(), feeders: feeders, rest: (hooks, backlog))
+            return (
+                downstream: downstream.take(), feeders: feeders, outer: outerKey,
+                rest: (hooks, backlog)
+            )
         }
-        for (_, feeder) in held.feeders.sorted(by: { $0.key < $1.key }) { feeder.cancel() }
+        let outer = held.feeders[held.outer]
+        for (key, feeder) in held.feeders.sorted(by: { $0.key < $1.key }) where key != held.outer {
+            feeder.cancel()
+        }
+        outer?.cancel()
         return withExtendedLifetime(held) { held.downstream }
     }
 }

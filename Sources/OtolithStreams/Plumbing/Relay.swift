@@ -3,6 +3,8 @@
     case pass(Output)
     /// Swallow the input, and ask for another in its place.
     case skip
+    /// Swallow one that was asked for in advance.
+    case ignore
     /// Pass the value, then finish.
     case last(Output)
     case end(Subscribers.Completion<Failure>)
@@ -10,12 +12,19 @@
 
 /// The subscriber behind every operator that gives at most one output for each input, at once.
 @usableFromInline
-final class Relay<Input, Failure: Error, Downstream: Subscriber>: Link, Subscriber {
+final class Relay<Input, Failure: Error, Downstream: Subscriber>: Subscriber,
+    CustomStringConvertible
+{
     @usableFromInline typealias Rule = (Input) -> Step<Downstream.Input, Downstream.Failure>
 
     @usableFromInline let downstream: Downstream
     @usableFromInline let mapError: (Failure) -> Downstream.Failure
     @usableFromInline let rule: Rule
+    /// The subscription is an object of its own, so that a subscriber which keeps it does not keep
+    /// itself.
+    @usableFromInline let link: Link
+    /// What it asks for by itself, once the subscriber has its subscription.
+    @usableFromInline var prepaid = Subscribers.Demand.none
 
     @inlinable init(
         _ name: String, _ downstream: Downstream,
@@ -24,32 +33,38 @@ final class Relay<Input, Failure: Error, Downstream: Subscriber>: Link, Subscrib
         self.downstream = downstream
         self.mapError = mapError
         self.rule = rule
-        super.init(name)
+        link = Link(name)
     }
 
+    @usableFromInline var description: String { link.description }
+
     @inlinable func receive(subscription: any Subscription) {
-        if attach(subscription) { downstream.receive(subscription: self) }
+        guard link.attach(subscription) else { return }
+        downstream.receive(subscription: link)
+        link.request(prepaid)
     }
 
     @inlinable func receive(_ input: Input) -> Subscribers.Demand {
-        guard isLive else { return .none }
+        guard link.isLive else { return .none }
         switch rule(input) {
         case .pass(let output):
-            return isLive ? downstream.receive(output) : .none
+            return link.isLive ? downstream.receive(output) : .none
         case .skip:
             return .max(1)
+        case .ignore:
+            return .none
         case .last(let output):
-            let more = isLive ? downstream.receive(output) : .none
-            if stop() { downstream.receive(completion: .finished) }
+            let more = link.isLive ? downstream.receive(output) : .none
+            if link.stop() { downstream.receive(completion: .finished) }
             return more
         case .end(let completion):
-            if stop() { downstream.receive(completion: completion) }
+            if link.stop() { downstream.receive(completion: completion) }
             return .none
         }
     }
 
     @inlinable func receive(completion: Subscribers.Completion<Failure>) {
-        if complete() { downstream.receive(completion: completion.mapError(mapError)) }
+        if link.complete() { downstream.receive(completion: completion.mapError(mapError)) }
     }
 }
 

@@ -13,21 +13,30 @@ import Synchronization
         @inlinable static var awaited: UInt8 { 2 }
     }
 
+    /// Where threads sleep. Few locks ever need one, so it is made by the first that has to wait.
+    @usableFromInline final class Room: @unchecked Sendable {
+        let mutex = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
+        let freed = UnsafeMutablePointer<pthread_cond_t>.allocate(capacity: 1)
+
+        init() {
+            pthread_mutex_init(mutex, nil)
+            pthread_cond_init(freed, nil)
+        }
+
+        deinit {
+            pthread_cond_destroy(freed)
+            pthread_mutex_destroy(mutex)
+            freed.deallocate()
+            mutex.deallocate()
+        }
+    }
+
     @usableFromInline let state = Atomic(State.free)
-    private let mutex = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
-    private let freed = UnsafeMutablePointer<pthread_cond_t>.allocate(capacity: 1)
+    @usableFromInline let room = Atomic<Unmanaged<Room>?>(nil)
 
-    @usableFromInline package init() {
-        pthread_mutex_init(mutex, nil)
-        pthread_cond_init(freed, nil)
-    }
+    @inlinable package init() {}
 
-    deinit {
-        pthread_cond_destroy(freed)
-        pthread_mutex_destroy(mutex)
-        freed.deallocate()
-        mutex.deallocate()
-    }
+    @inlinable deinit { room.load(ordering: .sequentiallyConsistent)?.release() }
 
     @inlinable @inline(__always) func tryLock() -> Bool {
         state.compareExchange(
@@ -44,17 +53,30 @@ import Synchronization
     }
 
     @usableFromInline func wait() {
-        pthread_mutex_lock(mutex)
+        let room = openRoom()
+        pthread_mutex_lock(room.mutex)
         while state.exchange(State.awaited, ordering: .sequentiallyConsistent) != State.free {
-            pthread_cond_wait(freed, mutex)
+            pthread_cond_wait(room.freed, room.mutex)
         }
-        pthread_mutex_unlock(mutex)
+        pthread_mutex_unlock(room.mutex)
     }
 
     @usableFromInline func wake() {
-        pthread_mutex_lock(mutex)
-        pthread_cond_signal(freed)
-        pthread_mutex_unlock(mutex)
+        let room = openRoom()
+        pthread_mutex_lock(room.mutex)
+        pthread_cond_signal(room.freed)
+        pthread_mutex_unlock(room.mutex)
+    }
+
+    private func openRoom() -> Room {
+        if let open = room.load(ordering: .sequentiallyConsistent) {
+            return open.takeUnretainedValue()
+        }
+        let made = Unmanaged.passRetained(Room())
+        let (isOurs, other) = room.compareExchange(
+            expected: nil, desired: made, ordering: .sequentiallyConsistent)
+        if !isOurs { made.release() }
+        return (other ?? made).takeUnretainedValue()
     }
 
     @inlinable @inline(__always) package func withLock<Value>(_ body: () -> Value) -> Value {

@@ -1,12 +1,12 @@
 /// Feeds an outlet from one source at a time. Demand that a source leaves unspent goes to the next.
-final class Succession<Downstream: Subscriber> {
-    let outlet: Outlet<Downstream>
+@usableFromInline final class Succession<Downstream: Subscriber> {
+    @usableFromInline let outlet: Outlet<Downstream>
     /// Runs under the lock as each value arrives, and says whether to pass it on.
-    var admits = { true }
-    private var outstanding = Subscribers.Demand.none
-    private var current: (link: Link, key: Int)?
+    @usableFromInline var admits = { true }
+    @exclusivity(unchecked) @usableFromInline var outstanding = Subscribers.Demand.none
+    @exclusivity(unchecked) @usableFromInline var current: (link: Link, key: Int)?
 
-    init(_ name: String, _ downstream: Downstream) {
+    @inlinable init(_ name: String, _ downstream: Downstream) {
         outlet = Outlet(name, downstream)
         outlet.onRequest { self.forward($0) }
         outlet.onBacklogDelivery { self.forward($1) }
@@ -14,7 +14,7 @@ final class Succession<Downstream: Subscriber> {
     }
 
     /// Takes the first source, and opens the outlet when it answers.
-    func begin<P: Publisher>(
+    @inlinable func begin<P: Publisher>(
         with source: P, completion: @escaping (Subscribers.Completion<P.Failure>) -> Void
     )
     where P.Output == Downstream.Input {
@@ -22,16 +22,16 @@ final class Succession<Downstream: Subscriber> {
     }
 
     /// Cancels the current source and takes `source` in its place.
-    func follow<P: Publisher>(
+    @inlinable func follow<P: Publisher>(
         _ source: P, start: @escaping (Link) -> Void = { _ in },
         completion: @escaping (Subscribers.Completion<P.Failure>) -> Void
     )
     where P.Output == Downstream.Input {
-        weak var own: Link?
+        var own = 0
         outlet.listen(
             to: source,
             prepare: { link, key in
-                own = link
+                own = key
                 let (previous, demand) = outlet.lock.withLock {
                     (
                         exchange(&current, with: outlet.downstream == nil ? nil : (link, key)),
@@ -43,11 +43,11 @@ final class Succession<Downstream: Subscriber> {
                 link.request(demand)
             }, start: start, value: { self.pass($1, from: $0) },
             completion: {
-                if self.outlet.lock.withLock({ self.current?.link === own }) { completion($0) }
+                if self.outlet.lock.withLock({ self.current?.key == own }) { completion($0) }
             })
     }
 
-    private func pass(_ value: Downstream.Input, from link: Link) -> Subscribers.Demand {
+    @inlinable func pass(_ value: Downstream.Input, from link: Link) -> Subscribers.Demand {
         let more = outlet.emit(surplus: .pass) {
             guard current?.link === link else { return nil }
             outstanding -= 1
@@ -61,9 +61,9 @@ final class Succession<Downstream: Subscriber> {
         return .none
     }
 
-    private func forward(_ demand: Subscribers.Demand) { add(demand)?.request(demand) }
+    @inlinable func forward(_ demand: Subscribers.Demand) { add(demand)?.request(demand) }
 
-    private func add(_ demand: Subscribers.Demand) -> Link? {
+    @inlinable func add(_ demand: Subscribers.Demand) -> Link? {
         outlet.lock.withLock {
             outstanding += demand
             return current?.link

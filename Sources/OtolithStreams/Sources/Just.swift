@@ -6,7 +6,8 @@ public struct Just<Output>: Publisher {
 
     public init(_ output: Output) { self.output = output }
 
-    public func receive<S: Subscriber>(subscriber: S) where S.Input == Output, S.Failure == Never {
+    @inlinable public func receive<S: Subscriber>(subscriber: S)
+    where S.Input == Output, S.Failure == Never {
         subscriber.receiveOnly(value: output, name: "Just")
     }
 }

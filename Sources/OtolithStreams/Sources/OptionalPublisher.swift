@@ -11,7 +11,7 @@ extension Optional {
 
         public init(_ output: Wrapped?) { self.output = output }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Wrapped, S.Failure == Never {
             guard let output else { return subscriber.receiveOnly(.finished) }
             subscriber.receiveOnly(value: output, name: "Optional")

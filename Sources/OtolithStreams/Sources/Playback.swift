@@ -1,72 +1,72 @@
 /// The subscription of every publisher whose values are known beforehand.
 ///
-/// It looks one value ahead, so it completes after the last without waiting for more demand.
-final class Playback<Values: IteratorProtocol, Downstream: Subscriber>: Subscription,
-    CustomStringConvertible
-where Values.Element == Downstream.Input {
+/// It looks one value ahead, so it completes after the last without waiting for more demand. It is
+/// made of closures, since a generic class is not specialised behind `any Subscription`.
+@usableFromInline final class Playback: Subscription, CustomStringConvertible {
+    /// Delivers the next value.
+    @usableFromInline typealias Deliver = () -> (more: Subscribers.Demand, wasLast: Bool)
+
     private let lock = StreamLock()
     private let name: String
-    private let completion: Subscribers.Completion<Downstream.Failure>
-    private var active: (downstream: Downstream, content: Any?)?
-    private var demand = Subscribers.Demand.none
-    private var isPlaying = false
-    // Only the thread that is playing touches these.
-    private var next: Values.Element?
-    private var rest: Values
+    @exclusivity(unchecked)
+    private var active: (deliver: Deliver, complete: () -> Void, content: Any?)?
+    @exclusivity(unchecked) private var demand = Subscribers.Demand.none
+    @exclusivity(unchecked) private var isPlaying = false
 
     /// While it is active, the subscription describes itself as `content`, if there is any.
-    static func play(
+    @inlinable static func play<Values: IteratorProtocol, Downstream: Subscriber>(
         _ values: Values, then completion: Subscribers.Completion<Downstream.Failure> = .finished,
         to downstream: Downstream, name: String, content: Any? = nil
-    ) {
+    ) where Values.Element == Downstream.Input {
         var rest = values
         guard let first = rest.next() else { return downstream.receiveOnly(completion) }
-        downstream.receive(
-            subscription: Playback(name, first, rest, completion, (downstream, content)))
+        // Only the thread that is playing touches this.
+        var coming = (next: first, rest: rest)
+        let playback = Playback(name, content: content) {
+            let (value, following) = (coming.next, coming.rest.next())
+            if let following { coming.next = following }
+            return (downstream.receive(value), following == nil)
+        } complete: {
+            downstream.receive(completion: completion)
+        }
+        downstream.receive(subscription: playback)
     }
 
-    private init(
-        _ name: String, _ first: Values.Element, _ rest: Values,
-        _ completion: Subscribers.Completion<Downstream.Failure>, _ active: (Downstream, Any?)
-    ) {
-        self.name = name
-        next = first
-        self.rest = rest
-        self.completion = completion
-        self.active = active
+    @usableFromInline
+    init(_ name: String, content: Any?, deliver: @escaping Deliver, complete: @escaping () -> Void)
+    {
+        (self.name, active) = (name, (deliver, complete, content))
     }
 
-    var description: String { lock.withLock { active?.content }.map { "\($0)" } ?? name }
+    @usableFromInline var description: String {
+        lock.withLock { active?.content }.map { "\($0)" } ?? name
+    }
 
-    func request(_ more: Subscribers.Demand) {
+    @usableFromInline func request(_ more: Subscribers.Demand) {
         let wasPlaying = lock.withLock {
             demand += more
             return exchange(&isPlaying, with: true)
         }
         guard !wasPlaying else { return }
-        while let downstream = spendOrPause(), let value = next {
-            next = rest.next()
-            let more = downstream.receive(value)
+        while let (more, wasLast) = spendOrPause()?() {
             lock.withLock { demand += more }
-            if next == nil {
-                lock.withLock { active.take() }?.downstream.receive(completion: completion)
-            }
+            if wasLast { lock.withLock { active.take() }?.complete() }
         }
     }
 
-    func cancel() { lock.replace { active.take() } }
+    @usableFromInline func cancel() { lock.replace { active.take() } }
 
-    private func spendOrPause() -> Downstream? {
+    private func spendOrPause() -> Deliver? {
         lock.withLock {
             isPlaying = active != nil && demand > 0
             demand -= 1
-            return isPlaying ? active?.downstream : nil
+            return isPlaying ? active?.deliver : nil
         }
     }
 }
 
 extension Subscriber {
-    func receiveOnly(value: Input, name: String) {
+    @inlinable func receiveOnly(value: Input, name: String) {
         Playback.play(CollectionOfOne(value).makeIterator(), to: self, name: name)
     }
 }

@@ -49,4 +49,8 @@ public struct Record<Output, Failure: Error>: Publisher {
 }
 
 extension Record: Codable where Output: Codable, Failure: Codable {}
-extension Record.Recording: Codable where Output: Codable, Failure: Codable {}
+
+extension Record.Recording: Codable where Output: Codable, Failure: Codable {
+    /// Combine's other name for `encode(to:)`.
+    public func encode(into encoder: any Encoder) throws { try encode(to: encoder) }
+}

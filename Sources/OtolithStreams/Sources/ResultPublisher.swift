@@ -12,7 +12,7 @@ extension Result {
         public init(_ output: Success) { result = .success(output) }
         public init(_ failure: Failure) { result = .failure(failure) }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Success, S.Failure == Failure {
             switch result {
             case .success(let value): subscriber.receiveOnly(value: value, name: "Once")

@@ -13,7 +13,7 @@ extension Publishers {
             self.sequence = sequence
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             Playback.play(
                 sequence.makeIterator(), to: subscriber, name: "Sequence", content: sequence)

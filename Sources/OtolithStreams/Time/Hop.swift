@@ -1,12 +1,13 @@
 /// Carries each event across a scheduler, in order even if the scheduler is concurrent.
-final class Hop<Downstream: Subscriber> {
-    let outlet: Outlet<Downstream>
+@usableFromInline final class Hop<Downstream: Subscriber> {
+    @usableFromInline let outlet: Outlet<Downstream>
     /// Nil once the outlet has ended, so that a pending action does not keep its own scheduler.
-    private var schedule: ((@escaping () -> Void) -> Void)?
-    private var values = Queue<Downstream.Input>()
-    private var completion: Subscribers.Completion<Downstream.Failure>?
+    @exclusivity(unchecked) @usableFromInline var schedule: ((@escaping () -> Void) -> Void)?
+    @exclusivity(unchecked) @usableFromInline var values = Queue<Downstream.Input>()
+    @exclusivity(unchecked) @usableFromInline var completion:
+        Subscribers.Completion<Downstream.Failure>?
 
-    init(
+    @inlinable init(
         _ name: String, _ downstream: Downstream, schedule: @escaping (@escaping () -> Void) -> Void
     ) {
         outlet = Outlet(name, downstream)
@@ -15,7 +16,9 @@ final class Hop<Downstream: Subscriber> {
     }
 
     /// `observe` hears of each event as it happens, before the hop.
-    func carry<P: Publisher>(_ upstream: P, observe: @escaping (Event) -> Void = { _ in })
+    @inlinable func carry<P: Publisher>(
+        _ upstream: P, observe: @escaping (Event) -> Void = { _ in }
+    )
     where P.Output == Downstream.Input, P.Failure == Downstream.Failure {
         outlet.listen(
             to: upstream,
@@ -39,9 +42,9 @@ final class Hop<Downstream: Subscriber> {
             })
     }
 
-    enum Event { case subscription, request, value, completion }
+    @usableFromInline enum Event { case subscription, request, value, completion }
 
-    private func hop(from link: Link?, after store: () -> Void) {
+    @inlinable func hop(from link: Link?, after store: () -> Void) {
         let schedule = outlet.lock.withLock {
             store()
             return self.schedule
@@ -49,7 +52,7 @@ final class Hop<Downstream: Subscriber> {
         schedule? { self.deliverNext(from: link) }
     }
 
-    private func deliverNext(from link: Link?) {
+    @inlinable func deliverNext(from link: Link?) {
         var ending: Subscribers.Completion<Downstream.Failure>?
         let more = outlet.emit(surplus: .pass) {
             if values.isEmpty { ending = completion }

@@ -12,10 +12,10 @@ public struct NanosecondStride: SchedulerTimeIntervalConvertible, SignedNumeric,
     /// A literal counts seconds.
     public init(floatLiteral seconds: Double) { self = .seconds(seconds) }
 
-    /// A span of `source` nanoseconds.
+    /// A span of `source` seconds.
     public init?<T: BinaryInteger>(exactly source: T) {
-        guard let nanoseconds = Int64(exactly: source) else { return nil }
-        self.nanoseconds = nanoseconds
+        guard let seconds = Int(exactly: source) else { return nil }
+        self = .seconds(seconds)
     }
 
     /// The number of nanoseconds, with its sign, as on Combine's strides.

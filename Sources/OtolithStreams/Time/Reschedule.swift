@@ -1,6 +1,8 @@
 extension Publisher {
     /// Delivers values and the completion on `scheduler`, even when already on it.
-    public func receive<S: Scheduler>(on scheduler: S, options: S.SchedulerOptions? = nil)
+    @inlinable public func receive<S: Scheduler>(
+        on scheduler: S, options: S.SchedulerOptions? = nil
+    )
         -> Publishers.ReceiveOn<Self, S>
     { .init(upstream: self, scheduler: scheduler, options: options) }
 
@@ -30,7 +32,7 @@ extension Publishers {
             self.options = options
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             Hop("ReceiveOn", subscriber) { [scheduler, options] in
                 scheduler.schedule(options: options, $0)
@@ -60,7 +62,7 @@ extension Publishers {
             self.options = options
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             Hop("Delay", subscriber) { [scheduler, interval, tolerance, options] in
                 scheduler.schedule(

@@ -29,7 +29,7 @@ extension Publishers {
             self.latest = latest
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let outlet = Outlet("Throttle", subscriber)
             var pending: Output?

@@ -32,7 +32,7 @@ extension Publishers {
             self.customError = customError
         }
 
-        public func receive<S: Subscriber>(subscriber: S)
+        @inlinable public func receive<S: Subscriber>(subscriber: S)
         where S.Input == Output, S.Failure == Failure {
             let hop = Hop("Timeout", subscriber) { [scheduler, options] in
                 scheduler.schedule(options: options, $0)

@@ -2,7 +2,7 @@
 """Count the instructions and allocations that one value costs in a stream pipeline.
 
 Each pipeline runs under callgrind at two lengths, so that the set-up cancels out.
-Needs swift, valgrind and strip. Exits with 1 if a pipeline misses its target or allocates.
+Needs swift, valgrind and strip. Exits with 1 if a pipeline misses its target.
 """
 
 import re
@@ -12,15 +12,23 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-VALUES = 20_000
-TARGETS = {
+VALUES = 5_000
+# The most for a value: as a rule, where it is scheduled, and where it is a publisher to subscribe
+# to. A look-up of generic metadata on the value's path costs thousands, and so shows at once.
+MOST, MOST_TO_SCHEDULE, MOST_TO_SUBSCRIBE = 2000, 5000, 15_000
+WITHOUT_ALLOCATION = {
     "sink": 300,
     "map-removeDuplicates": 700,
     "map-filter-scan": 700,
-    "merge": None,
-    "combineLatest": None,
-    "share": None,
-    "debounce": None,
+    "flatMap-Just": 2000,
+    **dict.fromkeys(("compactMap", "drop-prefix", "tryMap-catch", "retry", "append"), MOST),
+    **dict.fromkeys(("untilOutput", "handleEvents", "buffer", "reduce", "max", "last"), MOST),
+    **dict.fromkeys(("allSatisfy", "merge", "combineLatest", "zip", "share", "debounce"), MOST),
+}
+TARGETS = {
+    **WITHOUT_ALLOCATION,
+    **dict.fromkeys(("collect", "throttle", "delay", "receive-on", "timeout"), MOST_TO_SCHEDULE),
+    **dict.fromkeys(("flatMap-erased", "flatMap-sequence", "switchToLatest"), MOST_TO_SUBSCRIBE),
 }
 ALLOCATOR_CALLS = re.compile(
     r"^cfn=(?:malloc|calloc|realloc|posix_memalign)\b.*\ncalls=(\d+)", re.MULTILINE
@@ -55,8 +63,8 @@ def main() -> int:
         for pipeline, target in TARGETS.items():
             short, long = (measure(program, pipeline, n) for n in (VALUES, 2 * VALUES))
             cost, allocations = ((b - a) / VALUES for a, b in zip(short, long, strict=True))
-            print(f"{pipeline:<22}{cost:>13.0f}{target or '':>8}{allocations:>13.2f}")
-            missed |= allocations >= 0.005 or (target is not None and cost > target)
+            print(f"{pipeline:<22}{cost:>13.0f}{target:>8}{allocations:>13.2f}")
+            missed |= cost > target or (allocations >= 0.005 and pipeline in WITHOUT_ALLOCATION)
     return int(missed)
 
 
