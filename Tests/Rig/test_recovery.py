@@ -157,3 +157,28 @@ def test_steps_of_the_wall_clock_do_not_reach_the_samples(tree, tablet):
     times = host.stop().times
     assert began < times[0] < times[-1] < time.monotonic_ns()
     assert len(times) >= 140 and np.all(np.diff(times) >= 0)
+
+
+def test_a_dead_chips_last_value_is_no_sign_of_life(tree, tablet):
+    tablet.feed()
+    host = tree.host()
+    host.expect("^tilt\tnone none")
+    tablet.set((-500, 40, 0))  # Its raw files have changed since it was opened.
+    tablet.wait_for_scans(20)
+    tablet.silence()
+    host.expect("^stalled")
+    time.sleep(1)
+    assert host.text.count("running") == 1
+    host.stop()
+
+
+@pytest.mark.parametrize("layout", ["le:s12/16X0>>0", "le:s12/16X2>>0", "le:s0/0>>0"])
+def test_a_scan_type_that_makes_no_sense_is_polled(tree, layout):
+    device = tree.add("chip")
+    device.set((0, 981, 0))
+    for channel in device.channels:
+        device[f"scan_elements/in_{channel}_type"] = layout
+    host = tree.host()
+    host.expect("^running.*polled")
+    host.expect("^tilt\tnone none")
+    host.stop()

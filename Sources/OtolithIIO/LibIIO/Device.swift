@@ -57,11 +57,17 @@ struct Channel {
 
     var id: String { text(iio.pointee.channel_get_id(handle)) ?? "" }
 
+    /// Whether it is in the buffer and takes no room there, which makes libiio divide by zero.
+    var isHollow: Bool { dataFormat.map { $0.length / 8 &* $0.repeat == 0 } ?? false }
+
+    private var dataFormat: otolith_libiio_format? {
+        iio.pointee.channel_is_scan_element(handle)
+            ? iio.pointee.channel_get_data_format(handle)?.pointee : nil
+    }
+
     /// Nil if the channel is not in the buffer, or is there in a form that makes no sense.
     var format: ScanFormat? {
-        guard iio.pointee.channel_is_scan_element(handle),
-            let format = iio.pointee.channel_get_data_format(handle)?.pointee
-        else { return nil }
+        guard let format = dataFormat, format.repeat == 1 else { return nil }
         return ScanFormat(
             storageBits: Int(clamping: format.length), bits: Int(clamping: format.bits),
             shift: Int(clamping: format.shift), isSigned: format.is_signed,

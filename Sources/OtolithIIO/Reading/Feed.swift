@@ -20,6 +20,7 @@ final class Feed: @unchecked Sendable {
     private let setup: Setup
     private let poller: Poller?
     private let incarnation: ino_t?
+    private let chip: String
     private let isPrimary: Bool
 
     private var reader: ScanReader?
@@ -31,9 +32,11 @@ final class Feed: @unchecked Sendable {
     private var reportsOnlyChanges = false
     /// The later of the last usable poll and the last renewal of the buffer.
     private var lastEffort: Int64 = 0
-    private var lastPolled: Readings?
-    /// The count of batches when the polled value last changed.
-    private var batchesAtChange = 0
+    /// The last poll, and the count of batches at the time.
+    private var lastPolled: (readings: Readings, batches: Int)?
+    /// The count of batches when two polls with none between them last differed.
+    private var batchesAtChange: Int?
+    private let ledger: Ledger
     private var failingSince: Int64?
 
     private let lock = Lock()
@@ -45,10 +48,12 @@ final class Feed: @unchecked Sendable {
         self.taps = taps
         self.settings = settings
         self.funnel = funnel
+        self.ledger = ledger
         device = taps[0].triad.device
         setup = Setup(taps, ledger: ledger)
         poller = settings.access == .buffered && taps[0].isPrimary ? nil : Poller(taps)
         incarnation = device.sysfs?.incarnation
+        chip = "\(device.id) \(device.name) \(incarnation ?? 0)"
         isPrimary = taps[0].isPrimary
     }
 
@@ -71,7 +76,6 @@ final class Feed: @unchecked Sendable {
             : min(settings.rate ?? min(max(own, Setup.slowestRate), Setup.usualRate), 1000)
 
         let trial = Result { () throws(Errno) in try poller?.read() }
-        lastPolled = try? trial.get()
         guard let obstacle = openBuffer(isTaken: isTaken) else { return }
         (reason, method) = (obstacle, .polled(obstacle))
         guard isPrimary else { return }
@@ -96,7 +100,9 @@ final class Feed: @unchecked Sendable {
         if settings.access == .polled { return .asked }
         if isTaken { return .taken }
         if poller != nil && setup.isBufferPromised { return .promised }
-        guard taps.allSatisfy({ $0.triad.channels[0].format != nil }) else { return .absent }
+        guard taps.allSatisfy({ $0.triad.channels[0].format != nil }),
+            !device.channels.contains(where: \.isHollow)
+        else { return .absent }
         setup.setTrigger(rate: settings.rate)
         bufferRate = setup.rate
         guard let reader = makeReader() else {
@@ -156,6 +162,12 @@ final class Feed: @unchecked Sendable {
 
     private var isPresent: Bool { device.sysfs?.incarnation == incarnation }
 
+    /// Whether the chip's stream has stopped, with no sign of life since. Opening it afresh is none.
+    private var hasStopped: Bool {
+        get { ledger.hasStopped(chip) }
+        set { ledger.note(chip, hasStopped: newValue) }
+    }
+
     private var unplugged: OtolithError {
         OtolithError(.notFound, "\(device.name) was unplugged. Waiting for it to come back.")
     }
@@ -189,9 +201,12 @@ final class Feed: @unchecked Sendable {
         let now = monotonicNow()
         switch watch.judge(progress, at: now) {
         case .flowing(let due):
-            if progress.batches > 0 { change(to: watch.isSparse ? .mixed : .buffered) }
+            guard progress.batches > 0 else { return due }
+            change(to: watch.isSparse ? .mixed : .buffered)
+            hasStopped = false
             return due
         case .silent(let isStall):
+            if isStall && progress.hasStreamed { hasStopped = true }
             if isStall && isPrimary {
                 funnel.reportSilence("\(device.name) has stopped sending. Try `otolith doctor`.")
             }
@@ -229,9 +244,13 @@ final class Feed: @unchecked Sendable {
             return try pollFailed(error, at: began, hasStreamed: hasStreamed)
         }
         failingSince = nil
-        if exchange(&lastPolled, with: readings) != readings { batchesAtChange = batches }
+        if let last = exchange(&lastPolled, with: (readings, batches)), last.batches == batches,
+            last.readings != readings
+        {
+            (batchesAtChange, hasStopped) = (batches, false)
+        }
         // A hub's answer comes from the hub itself, so it needs no such proof.
-        if hasStreamed && batchesAtChange != batches && !device.isHIDHub {
+        if (hasStreamed || hasStopped) && batchesAtChange != batches && !device.isHIDHub {
             if !isPrimary { change(to: .unheard) }
             return
         }

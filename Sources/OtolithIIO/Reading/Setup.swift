@@ -1,10 +1,19 @@
 import Glibc
 import OtolithModel
+import OtolithSystem
 
-/// What remains to be put back on another machine. It outlasts an `OpenSensor`: nothing can be put
-/// back while iiod is dead.
+/// What must outlast an `OpenSensor`.
 final class Ledger {
+    /// What remains to be put back on another machine. Nothing can be while iiod is dead.
     fileprivate var originals: [String: String] = [:]
+    private let lock = Lock()
+    private var stopped: Set<String> = []
+
+    func hasStopped(_ chip: String) -> Bool { lock.withLock { stopped.contains(chip) } }
+
+    func note(_ chip: String, hasStopped: Bool) {
+        lock.withLock { if hasStopped { stopped.insert(chip) } else { stopped.remove(chip) } }
+    }
 }
 
 /// The changes made to one device for a run, and how to take them back.

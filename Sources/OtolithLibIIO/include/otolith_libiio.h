@@ -12,10 +12,12 @@ struct iio_channel;
 struct iio_context;
 struct iio_device;
 
-/* The leading fields of libiio's iio_data_format, which every version shares. */
+/* libiio's iio_data_format, as it has been since 0.9. */
 struct otolith_libiio_format {
     unsigned length, bits, shift;
-    bool is_signed, is_fully_defined, is_be;
+    bool is_signed, is_fully_defined, is_be, with_scale;
+    double scale;
+    unsigned repeat;
 };
 
 /* Each name is libiio's without its `iio_`. */
