@@ -69,7 +69,12 @@ package struct Compass {
         following = memory
     }
 
-    @inline(__always) package mutating func update(_ block: Block) {
+    #if hasFeature(Embedded)
+        @inline(never)
+    #else
+        @inline(always)
+    #endif
+    package mutating func update(_ block: Block) {
         guard following != nil || block.field != nil else { return }
         let (t, rateSquare) = (block.duration, block.rateSquare)
         let processNoise = K.walk.squared + K.walkByRate.squared * rateSquare

@@ -56,22 +56,21 @@ package struct Integrator {
         } else {
             strapdown.settle()
         }
-        if let reading = accel.map({ Triple(Vector3(at: $0)) }) {
+        if var reading = accel.map({ Triple(Vector3(at: $0)) }) {
+            var step: Scalar?
             if reading.isSurelyShorter(thanRootOf: shock),
-                let step = accelerometer.usualStep(to: time, reading: reading)
+                let usual = accelerometer.usualStep(to: time, reading: reading)
             {
-                accelerometer.reading = reading
-                take(accel: reading, step: step)
-            } else {
-                examine(accel: reading)
+                (accelerometer.reading, step) = (reading, usual)
+            } else if let (share, late) = examine(accel: reading) {
+                (reading, step) = (reading * share, late)
             }
+            if let step { take(accel: reading, step: step) }
         }
-        if let reading = mag.map({ Triple(Vector3(at: $0)) }) {
-            if let step = magnetometer.usualStep(to: time, reading: reading) {
-                take(mag: reading, step: step)
-            } else {
-                examine(mag: reading)
-            }
+        if let reading = mag.map({ Triple(Vector3(at: $0)) }),
+            let step = magnetometer.usualStep(to: time, reading: reading) ?? examine(mag: reading)
+        {
+            take(mag: reading, step: step)
         }
         return strapdown.sums.gyro.seconds >= Tuning.blockLength
             || strapdown.sums.accel.seconds >= longestBlock
@@ -247,8 +246,9 @@ extension Integrator {
         return (step, lost)
     }
 
-    @inline(never) private mutating func examine(accel reading: Triple) {
-        guard accelerometer.isUsable(reading) else { return }
+    /// Returns the share of the reading that is to be integrated, and its step.
+    @inline(never) private mutating func examine(accel reading: Triple) -> (Scalar, Scalar)? {
+        guard accelerometer.isUsable(reading) else { return nil }
         let step = accelerometer.step(to: time)
         accelerometer.reading = reading
         if step == nil && !(kind == .next && hasGyro) { restart() }
@@ -258,11 +258,10 @@ extension Integrator {
         }
         let share = min((shock / reading.squared).squareRoot(), 1)
         strapdown.sums.unseenVelocity += (1 - share) * reading.vector.length * (step ?? 0)
-        take(accel: reading * share, step: step ?? 0)
+        return (share, step ?? 0)
     }
 
-    @inline(never) private mutating func examine(mag reading: Triple) {
-        guard magnetometer.isUsable(reading) else { return }
-        take(mag: reading, step: magnetometer.step(to: time) ?? 0)
+    @inline(never) private mutating func examine(mag reading: Triple) -> Scalar? {
+        magnetometer.isUsable(reading) ? magnetometer.step(to: time) ?? 0 : nil
     }
 }

@@ -2,6 +2,7 @@
 struct SensorInput {
     /// The latest usable reading, and its time.
     var reading = Triple()
+    private(set) var batches = Batches()
     private(set) var time: Int64 = 0
     /// The usual seconds between readings; 0 until two have come in a row.
     private(set) var period: Scalar = 0
@@ -25,8 +26,16 @@ struct SensorInput {
     }
 
     @inline(__always) func isHeard(at now: Int64) -> Bool {
-        let patience = Tuning.Input.patience
-        return hasSpoken && UInt64(bitPattern: now &- time &+ patience) <= UInt64(2 * patience)
+        hasSpoken && Self.isRecent(now &- time)
+    }
+
+    #if hasFeature(Embedded)
+        @inline(never)
+    #else
+        @inline(always)
+    #endif
+    private static func isRecent(_ age: Int64) -> Bool {
+        UInt64(bitPattern: age &+ Tuning.Input.patience) <= UInt64(2 * Tuning.Input.patience)
     }
 
     /// The seconds since the last reading, if there is nothing unusual about this one.
@@ -47,13 +56,18 @@ struct SensorInput {
     mutating func step(to now: Int64) -> Scalar? {
         guard isHeard(at: now) else {
             (time, hasSpoken) = (now, true)
+            batches = Batches()
             learn(period: 0)
             return nil
         }
         let interval = max(now &- time, 0)
         time &+= interval
-        if period == 0 { learn(period: Self.seconds(interval)) }
-        return Self.seconds(interval)
+        let isLate = Self.seconds(interval) > Tuning.Input.lateness * period && period > 0
+        let step = Self.seconds(
+            Int64(batches.step(after: UInt32(truncatingIfNeeded: interval), isLate: isLate)))
+        if period == 0 { learn(period: step) }
+        if batches.isWatching { distrust() }
+        return step
     }
 
     @inline(__always) mutating func learn(period: Scalar) {
@@ -62,6 +76,7 @@ struct SensorInput {
         usualInterval =
             interval >= 0 && interval < Scalar(patience)
             ? UInt32(interval) : UInt32(patience)
+        if batches.isWatching { distrust() }
     }
 
     /// Gives every reading a closer look, until the period is learnt again.
