@@ -37,4 +37,27 @@ final class OrientationTests: XCTestCase {
         simulation.hold(.faceUp, for: 2)
         XCTAssertEqual(seen, [.normal, .faceUp])
     }
+
+    func testLingeringPastTheDiagonalTurnsTheScreen() {
+        for angle in [0.0, 46, 50, 44, 40] { simulation.hold(turned(angle), for: 5) }
+        XCTAssertEqual(seen, [.normal, .leftUp, .normal])
+    }
+
+    /// Hanging from a hand, the device feels its swing more than it turns.
+    func testSwayingAboutTheDiagonalDoesNotTurnTheScreen() {
+        for (hertz, arm) in [
+            (0.3, 0.6), (0.5, 0.6), (0.9, 0.3), (0.9, 0.6), (1.3, 0.3), (1.8, 0.6),
+        ] {
+            let carried = Simulation(.orientation)
+            carried.hold(turned(0), for: 2)
+            carried.run(for: 60) {
+                let (swing, pace) = (8 * wave(hertz, at: $0), 2 * .pi * hertz)
+                let push = turned(135 + swing) * (arm * pace * pace * radians(swing) / 9.81)
+                return (turned(45 + swing) + push, nil)
+            }
+            let shown = Set(carried.events(.orientation).dropFirst(2).map(\.state.orientation))
+            XCTAssertLessThanOrEqual(
+                shown.subtracting([.unknown]).count, 1, "\(hertz) Hz, \(arm) m")
+        }
+    }
 }

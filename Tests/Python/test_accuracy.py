@@ -38,3 +38,9 @@ def test_single_precision_is_within_five_percent(root, shared):
     command = [sys.executable, script, "--data", shared / "accuracy/data"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_detectors_meet_their_targets(root, shared):
+    command = [sys.executable, root / "Tests/Benchmarks/detectors/score.py"]
+    result = subprocess.run([*command, shared / "accuracy/data/phones"], capture_output=True)
+    assert result.returncode == 0, result.stdout + result.stderr

@@ -34,42 +34,57 @@ public enum Orientation: Int32, DetectorReport, StateConstant, Sendable {
 ///     face-up, face-down  -- an edge above `raised` -->  normal <-> left-up <-> bottom-up <-> ...
 ///                         <-- all edges below `flat` --       across the `gap`
 ///
-/// Between the zones the last orientation stands. Fused gravity and the plain reading must agree:
-/// a jolt or a train moves only the reading, and a swinging arm, like any pendulum, only gravity.
+/// Between the zones the last orientation stands, unless the device lingers on the far side of the
+/// diagonal. Fused gravity and the plain reading must agree: a jolt or a train moves only the
+/// reading, and a swinging arm, like any pendulum, only gravity.
 struct OrientationDetector: Detector {
-    /// Seconds of smoothing for the plain reading.
-    private static let smoothing = 0.1
+    /// Seconds of smoothing for the plain reading. Without a gyroscope only the longer one is a
+    /// second opinion: it averages out the sway of a walk.
+    private static let smoothing = (brief: 0.1, lasting: 0.5)
+    /// The tangent of 17°. Sway about the diagonal does not come that near to an edge.
+    private static let beyondSway = 0.3
+    /// The seconds for which lingering must outlast the hold, and its own gap as a share of the setting.
+    private static let lingering = (seconds: 1.8, gap: 0.25)
     /// Degrees from the middle of an edge's quarter of the circle to its end.
     private static let quarter = 45.0
 
-    private var felt = LowPass()
+    private var (brief, lasting) = (LowPass(), LowPass())
+    /// When the device last failed to linger by another edge.
+    private var lingersSince = Instant.start
+    private var clarity = Clarity(narrowest: quarter)
+    private var state = Hold(Orientation.unknown)
     private let hold: Double
     private let raised: Double
     private let flat: Double
-    private let zone: Double
-    private var state = Hold(Orientation.unknown)
-    private var clarity = Clarity(narrowest: quarter)
+    /// The tangents of the angles from an edge to the end of its zone, and to that for lingering.
+    private let zone: (sure: Double, wide: Double)
 
     init(_ settings: Orientation.Settings) {
         hold = settings.hold
         raised = radians(settings.raised).sine
         flat = radians(settings.flat).cosine
-        zone = radians(45 - settings.gap / 2).tangent
+        func zone(_ gap: Double) -> Double { radians(Self.quarter - gap / 2).tangent }
+        self.zone = (zone(settings.gap), zone(settings.gap * Self.lingering.gap))
     }
 
     mutating func restart() {
-        (felt, state, clarity) = (LowPass(), Hold(.unknown), Clarity(narrowest: Self.quarter))
+        (brief, lasting) = (LowPass(), LowPass())
+        (state, clarity) = (Hold(.unknown), Clarity(narrowest: Self.quarter))
     }
 
     var report: Orientation { clarity.isClear ? state.settled : .unknown }
 
     @inline(never) mutating func update(_ observation: Observation) -> Bool {
-        let reading = felt.update(observation.accel, at: observation.time, span: Self.smoothing)
-            .normalized
-        let (before, gravity) = (report, observation.gravity)
-        let zone = classify(gravity)
-        state.update(
-            zone == classify(reading) ? zone : state.settled, at: observation.time, for: hold)
+        let (before, gravity, time) = (report, observation.gravity, observation.time)
+        let isFirst = lasting.value == .zero
+        let quick = brief.update(observation.accel, at: time, span: Self.smoothing.brief)
+        let slow = lasting.update(observation.accel, at: time, span: Self.smoothing.lasting)
+        let (sure, near) = (classify(gravity, zone.sure), classify(slow, zone.wide))
+        let isPlain = observation.gyro != nil || classify(quick, Self.beyondSway) == sure
+        let second = classify(isPlain ? quick : slow, zone.sure)
+        state.update(sure == second ? sure : state.settled, at: time, for: hold)
+        if isFirst || near == state.settled || near != classify(gravity, 1) { lingersSince = time }
+        if time - lingersSince >= Self.lingering.seconds + hold { state = Hold(near) }
         clarity.update(observation, margin: Self.margin(of: gravity))
         return report != before
     }
@@ -81,7 +96,10 @@ struct OrientationDetector: Detector {
         return degrees(((gravity.peak - second) / 2.0.squareRoot()).arcsine)
     }
 
-    private func classify(_ gravity: Vector3) -> Orientation {
+    /// Mutating, since the detector would otherwise be copied for each call.
+    @inline(never) private mutating func classify(_ reading: Vector3, _ zone: Double) -> Orientation
+    {
+        let gravity = reading.normalized
         let (x, y) = (abs(gravity.x), abs(gravity.y))
         if abs(gravity.z) > flat { return gravity.z < 0 ? .faceUp : .faceDown }
         if y > raised && x < y * zone { return gravity.y < 0 ? .normal : .bottomUp }

@@ -138,14 +138,14 @@ def main():
     for name, runs, repeats in (("Otolith", ours, 1), ("iio-sensor-proxy", proxy, PROXY_PHASES)):
         wrong = sum(count for count, _ in runs) / repeats
         delays = np.concatenate([delays for _, delays in runs])
-        results.append((wrong, np.median(delays)))
+        results.append((wrong, np.median(delays), np.isinf(delays).sum() / repeats))
         print(
             f"{name:17} {wrong:6.1f} wrong rotations; median delay {np.median(delays):.2f} s over "
             f"{len(delays) // repeats} true ones, {np.isinf(delays).sum() / repeats:.1f} missed"
         )
     print(", ".join(f"{count} {state}" for state, count in false.items()))
-    (our_wrong, our_delay), (their_wrong, their_delay) = results
-    met = our_wrong <= their_wrong / 10 and our_delay < their_delay
+    (our_wrong, our_delay, our_missed), (_, their_delay, their_missed) = results
+    met = our_wrong <= 2 and our_delay < their_delay and our_missed <= round(their_missed)
     return 0 if met and false["shake"] == false["free-fall"] == 0 else 1
 
 
