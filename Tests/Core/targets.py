@@ -80,7 +80,8 @@ MOTION = np.dtype(
 )
 STATE = np.dtype(
     [("status", "i4", 2), ("tilt", "i4", 4), ("level", "i4"), ("level_numbers", "f4", 4)]
-    + [("orientation", "i4"), ("hinge", "i4"), ("angle", "f4"), ("motion", "i4"), ("peak", "f4")]
+    + [("orientation", "i4"), ("hinge", "i4"), ("angle", "f4"), ("motion", "i4")]
+    + [("impact", "f4", 5)]
 )
 RESULT = np.dtype([("row", "i4"), ("changed", "i4"), ("motion", MOTION), ("state", STATE)])
 

@@ -12,6 +12,8 @@ package struct Descriptor: Sendable {
 
         package let name: String
         package let form: Form
+        /// Whether it is left out where room is short: in a stream's numbers, and in a line of text.
+        package private(set) var isDetail = false
 
         static func state(_ name: String, _ type: (some NamedState).Type) -> Field {
             Field(name: name, form: .state(type.words))
@@ -23,7 +25,13 @@ package struct Descriptor: Sendable {
             Field(name: name, form: .number(decimals: decimals, unit: unit))
         }
 
-        static func vector(_ name: String) -> Field { Field(name: name, form: .vector) }
+        static func vector(_ name: String) -> Field {
+            Field(name: name, form: .vector, isDetail: true)
+        }
+
+        static func detail(_ name: String, decimals: Int) -> Field {
+            Field(name: name, form: .number(decimals: decimals, unit: ""), isDetail: true)
+        }
     }
 
     package let name: String

@@ -58,7 +58,10 @@ extension Descriptor {
 
     private static let motion = Descriptor(
         name: "motion", detector: .motion,
-        fields: [.state("motion", Motion.State.self), .number("peak", decimals: 1, unit: " g")],
+        fields: [
+            .state("motion", Motion.State.self), .number("peak", decimals: 1, unit: " g"),
+            .vector("direction"), .detail("duration", decimals: 3),
+        ],
         settings: [
             ("moving", "g RMS that counts as moving"),
             ("hold", "seconds of quiet before still"),

@@ -5,6 +5,7 @@ import OtolithHeader
 extension otolith_state {
     init(_ state: Monitor.State) {
         let reference = state.level.reference ?? Vector3(.nan, .nan, .nan)
+        let push = state.motion.direction ?? Vector3(.nan, .nan, .nan)
         self.init(
             size: MemoryLayout<Self>.size, status: state.status.constant,
             error: state.error?.code.rawValue ?? 0, frontal: state.tilt.frontal.constant,
@@ -14,7 +15,8 @@ extension otolith_state {
             motion: state.motion.state.constant, level_angle: state.level.angle ?? .nan,
             level_reference: (reference.x, reference.y, reference.z),
             hinge_angle: state.hinge.angle ?? .nan, impact_peak: state.motion.peak ?? .nan,
-            fields: otolith_state().fields)
+            fields: otolith_state().fields, impact_direction: (push.x, push.y, push.z),
+            impact_duration: state.motion.duration ?? .nan)
         withUnsafeMutableBytes(of: &fields) {
             let cells = $0.assumingMemoryBound(to: Double.self)
             var count = 0

@@ -24,12 +24,12 @@ struct MonitorPart {
 }
 
 extension MonitorPart {
-    /// A detector's fields, less its vectors.
+    /// A detector's fields, less its details.
     private init(_ descriptor: Descriptor) {
         self.init(name: descriptor.name, kind: descriptor.kind) { state, take in
-            state.reports.list(descriptor.detector) { field in
-                if case .vector = field { return }
-                field.forEachNumber(take)
+            var fields = descriptor.fields.makeIterator()
+            state.reports.list(descriptor.detector) { value in
+                if fields.next()?.isDetail == false { value.forEachNumber(take) }
             }
         }
     }

@@ -49,7 +49,7 @@ extension Monitor.State {
     func summary(of kind: Monitor.Event.Kind) -> String {
         var summary = text(of: kind)
         for (field, value) in Descriptor.of(kind)?.values(in: self) ?? [] {
-            guard case .number(let decimals, let unit) = field.form,
+            guard !field.isDetail, case .number(let decimals, let unit) = field.form,
                 case .number(let number?) = value
             else { continue }
             summary += " (\(number.fixed(decimals))\(unit))"

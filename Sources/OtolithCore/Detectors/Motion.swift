@@ -10,12 +10,18 @@ public struct Motion: DetectorReport, Hashable, Sendable {
     /// The impact's largest reading, in g; nil in the other states. A sensor that clips reads less
     /// than the true peak.
     public package(set) var peak: Double?
+    /// The unit vector, in device axes, along which the impact pushed the device at its peak.
+    public package(set) var direction: Vector3?
+    /// The seconds for which its readings were large enough for an impact.
+    public package(set) var duration: Double?
 
     public static let unknown = Motion()
 
     package func list(_ add: (ReportField) -> Void) {
         add(.state(state.constant))
         add(.number(peak))
+        add(.vector(direction))
+        add(.number(duration))
     }
 
     public struct Settings: NumericSettings, Sendable {

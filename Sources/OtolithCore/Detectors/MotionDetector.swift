@@ -28,22 +28,24 @@ struct MotionDetector: Detector {
         let light = size < settings.fall * (falling.settled ? 1.5 : 1)
         let landed = falling.update(light, at: time, for: light ? settings.fallHold : 0) && !light
         shake.update(observation.userAcceleration, at: time, threshold: settings.shake)
-        impact.update(size, at: time, threshold: settings.impact, landed: landed)
+        let isNewImpact = impact.update(
+            size, push: -change, at: time, threshold: settings.impact, landed: landed)
 
-        let before = report
-        report =
+        let state: Motion.State =
             if falling.settled {
-                Motion(state: .freeFall)
+                .freeFall
             } else if shake.isShaking {
-                Motion(state: .shake)
-            } else if let peak = impact.peak {
-                Motion(state: .impact, peak: peak)
+                .shake
+            } else if impact.isShown {
+                .impact
             } else if impact.isLanding {
-                before
+                report.state
             } else {
-                Motion(state: activity.settled)
+                activity.settled
             }
-        return report != before
+        guard state != report.state || isNewImpact && state == .impact else { return false }
+        report = state == .impact ? impact.report : Motion(state: state)
+        return true
     }
 
     private mutating func stir(_ change: Vector3, _ observation: Observation) {
@@ -81,11 +83,12 @@ private struct ShakeCounter {
     }
 }
 
-/// Finds the peak of a jolt, and shows it for a moment.
+/// Measures a jolt, and shows it for a moment.
 private struct ImpactMeter {
-    /// Seconds from the start of a jolt in which its peak is sought.
+    /// Seconds from the start of a jolt in which its peak is sought, or longer while it lasts.
     private static let window = 0.1
-    /// Seconds for which the impact stands, so that its bounces are not reported again.
+    /// Seconds for which the impact stands, so that its bounces are not reported again. A jolt that
+    /// is stronger is no bounce.
     private static let shown = 0.5
     /// After a fall this many g are an impact, which a sensor with a range of 2 g can show.
     private static let landing = 1.8
@@ -94,27 +97,44 @@ private struct ImpactMeter {
     /// vibration are not one impact after another.
     private static let contrast = 2.0
     private static let memory = 3.0
+    /// The first seconds, which only show what is usual.
+    private static let learning = 0.3
 
-    private var usual = (size: 0.0, time: Instant.start)
-    private(set) var peak: Double?
+    private var last: Instant?
+    private var (usual, age) = (0.0, 0.0)
+    /// The latest jolt, and the seconds since it began.
+    private var (peak, push, duration, since) = (0.0, Vector3.zero, 0.0, Double.infinity)
+    private var isMeasuring = false
+    private(set) var isShown = false
     private(set) var isLanding = false
-    private var jolt: (start: Instant, peak: Double)?
 
-    mutating func update(_ size: Double, at time: Instant, threshold: Double, landed: Bool) {
-        if landed { (jolt, peak, isLanding) = ((time, size), nil, true) }
-        let step = time - usual.time
-        let faded = usual.size * Self.memory / (Self.memory + step)
-        if jolt == nil && size > max(threshold, faded * Self.contrast) { jolt = (time, size) }
+    var report: Motion {
+        Motion(state: .impact, peak: peak, direction: push.normalized, duration: duration)
+    }
+
+    /// `push` is the reading less its recent mean. Returns whether an impact has just been measured.
+    mutating func update(
+        _ size: Double, push: Vector3, at time: Instant, threshold: Double, landed: Bool
+    ) -> Bool {
+        let step = time - (last ?? time)
+        let faded = usual * Self.memory / (Self.memory + step)
+        (last, age, since) = (time, age + step, since + step)
         // The rising edge of a jolt must not hide its own peak, so the usual size rises slowly.
-        let rise = step / (Self.window + step)
-        usual = (max(faded, faded + (size - faded) * rise), time)
-        guard let (start, largest) = jolt else { return }
-        if time - start < Self.window {
-            jolt = (start, max(largest, size))
-        } else if peak == nil && largest > (isLanding ? min(Self.landing, threshold) : threshold) {
-            (peak, isLanding) = (largest, false)
-        } else if peak == nil || time - start > Self.shown {
-            (jolt, peak, isLanding) = (nil, nil, false)
+        let isLearning = age < Self.learning
+        usual = max(faded, faded + (size - faded) * (isLearning ? 1 : step / (Self.window + step)))
+
+        if landed || !isMeasuring && since > Self.shown { (isShown, isLanding) = (false, landed) }
+        let least = isShown ? peak : max(threshold, faded * Self.contrast)
+        if landed || !isMeasuring && !isLearning && size > least {
+            (peak, duration, since, isMeasuring) = (0, 0, 0, true)
         }
+        guard isMeasuring else { return false }
+        let level = isLanding ? min(Self.landing, threshold) : threshold
+        if size > peak { (peak, self.push) = (size, push) }
+        if size > level { duration += step }
+        guard since >= (size > level ? Self.shown : Self.window) else { return false }
+        (isMeasuring, isShown, isLanding) = (false, peak > level, false)
+        since = Self.window
+        return isShown
     }
 }

@@ -56,6 +56,10 @@ class Motion:
     state: Literal["unknown", "still", "moving", "shake", "free-fall", "impact"]
     peak: float | None
     """An impact's largest reading, in g."""
+    direction: Vector | None = None
+    """The unit vector, in device axes, along which the impact pushed the device at its peak."""
+    duration: float | None = None
+    """The seconds for which its readings were large enough for an impact."""
 
 
 @dataclass(frozen=True)
