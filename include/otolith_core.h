@@ -85,7 +85,9 @@ enum {
     /** The readings are not numbers, or are absurdly large. Check the wiring and the unit. */
     OTOLITH_CORE_CAUSE_DAMAGED,
     /** They are far below 1 g. Give m/s^2, with gravity left in. */
-    OTOLITH_CORE_CAUSE_WEIGHTLESS
+    OTOLITH_CORE_CAUSE_WEIGHTLESS,
+    /** They are far above 1 g. Check the scale. */
+    OTOLITH_CORE_CAUSE_HEAVY
 };
 
 enum {
@@ -153,8 +155,8 @@ typedef struct otolith_core_state {
     struct { int32_t orientation; } orientation;
     /** Degrees: 0 is shut, 180 flat, 360 folded back. */
     struct { int32_t posture; float angle; } hinge;
-    /** An impact's largest reading, in g. */
-    struct { int32_t motion; float peak; } motion;
+    /** An impact's largest reading in g, the unit vector along which it pushed, and its seconds. */
+    struct { int32_t motion; float peak, direction[3], duration; } motion;
 } otolith_core_state;
 
 /** Bits of otolith_core_device_motion.flags. */

@@ -32,7 +32,11 @@ private func constants(of status: Engine.Status) -> (status: Int, cause: Int) {
         (OTOLITH_CORE_STATUS_STALLED, OTOLITH_CORE_CAUSE_SILENT)
     case .stalled(.frozen): (OTOLITH_CORE_STATUS_STALLED, OTOLITH_CORE_CAUSE_FROZEN)
     case .stalled(.damaged): (OTOLITH_CORE_STATUS_STALLED, OTOLITH_CORE_CAUSE_DAMAGED)
-    case .stalled(.weightless): (OTOLITH_CORE_STATUS_STALLED, OTOLITH_CORE_CAUSE_WEIGHTLESS)
+    case .stalled(.size(let size)):
+        (
+            OTOLITH_CORE_STATUS_STALLED,
+            size < standardGravity ? OTOLITH_CORE_CAUSE_WEIGHTLESS : OTOLITH_CORE_CAUSE_HEAVY
+        )
     }
 }
 

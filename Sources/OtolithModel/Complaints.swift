@@ -30,9 +30,15 @@ extension StallCause {
         case .damaged:
             "The accelerometer's readings are not numbers, or are absurdly large. Check its "
                 + "wiring, and that the unit is m/s²."
-        case .weightless(let size):
+        case .size(0):
+            "The accelerometer reads exactly zero, as a chip does that is asleep or has lost power. "
+                + "Check its supply and wiring, and reset it."
+        case .size(let size) where size < standardGravity:
             "The accelerometer reads \(size.fixed(2)) m/s², far less than gravity. Check that the "
                 + "unit is m/s², and that gravity has not been removed."
+        case .size(let size):
+            "The accelerometer keeps reading about \((size / standardGravity).fixed(0)) g, far more "
+                + "than gravity. Check its scale, and that the unit is m/s²."
         }
     }
 }

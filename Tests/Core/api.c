@@ -114,7 +114,9 @@ static void a_fault_makes_every_state_unknown(void) {
     CHECK(state.tilt.position == OTOLITH_CORE_POSITION_UNKNOWN && isnan(state.hinge.angle));
     CHECK(state.level.level == OTOLITH_CORE_LEVEL_UNKNOWN && isnan(state.level.angle));
 
-    hold(upright, NULL, 3), hold(in_g, NULL, 1);
+    hold(upright, NULL, 3), hold((float[3]){0, 9810, 0}, NULL, 1);
+    CHECK(state.cause == OTOLITH_CORE_CAUSE_HEAVY);
+    hold(upright, NULL, 3), hold(in_g, NULL, 7);
     CHECK(state.cause == OTOLITH_CORE_CAUSE_WEIGHTLESS);
     hold(upright, NULL, 3), hold(damaged, NULL, 1);
     CHECK(state.cause == OTOLITH_CORE_CAUSE_DAMAGED);

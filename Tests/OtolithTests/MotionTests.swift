@@ -72,4 +72,52 @@ final class MotionTests: XCTestCase {
         XCTAssertEqual(peaks.count, 1)
         XCTAssertEqual(peaks.first ?? 0, 5, accuracy: 0.05)
     }
+
+    func testALongFallIsNoStall() {
+        simulation.wanted = [.motion, .level]
+        rest()
+        simulation.hold(.zero, for: 4, gyro: .zero)
+        XCTAssertEqual(simulation.events.last?.state.level.state, .unknown)
+        simulation.hold(.faceUp * 30, for: 0.02, gyro: .zero)
+        rest()
+        XCTAssertEqual(seen, [.still, .moving, .freeFall, .impact, .moving, .still])
+        XCTAssertEqual(simulation.statuses, [.running])
+        simulation.hold(.zero, for: 8, gyro: .zero)
+        XCTAssertEqual(simulation.statuses, [.running, .stalled])
+    }
+
+    func testAStrongerShockSoonAfterIsReportedToo() {
+        for pause in [0.12, 0.15, 0.3, 0.45, 0.6] {
+            let before = peaks.count
+            simulation.hold(.faceUp * 4, for: 0.01, gyro: .zero)
+            simulation.hold(.faceUp, for: pause, gyro: .zero)
+            simulation.hold(.faceUp * 14, for: 0.01, gyro: .zero)
+            simulation.hold(.faceUp, for: 12, gyro: .zero)
+            XCTAssertEqual(peaks[before...].map { $0.rounded() }, [4, 14], "\(pause) s")
+        }
+    }
+
+    func testAnImpactHasItsDirectionAndDuration() throws {
+        simulation.rate = 1000
+        rest()
+        for (push, duration) in [(Vector3(1, 0, 0), 0.02), (Vector3(0, -0.6, 0.8), 0.15)] {
+            simulation.hold(.faceUp - push * 8, for: duration, gyro: .zero)
+            simulation.hold(.faceUp, for: 12, gyro: .zero)
+            let impact = simulation.events(.motion).last { $0.state.motion.state == .impact }
+            let motion = try XCTUnwrap(impact?.state.motion)
+            XCTAssertGreaterThan(try XCTUnwrap(motion.direction).dot(push), 0.999)
+            XCTAssertEqual(try XCTUnwrap(motion.duration), duration, accuracy: 0.002)
+        }
+        XCTAssertEqual(peaks.count, 2)
+    }
+
+    func testVibrationFromTheFirstSampleIsNoImpact() {
+        for (size, hertz) in [(3.5, 23.0), (6, 41), (4, 3), (10, 17)] {
+            let machine = Simulation(.motion)
+            machine.run(for: 10) { (.faceUp * (1 + size * wave(hertz, at: $0)), .zero) }
+            XCTAssertFalse(
+                machine.events.contains { $0.state.motion.state == .impact }, "\(hertz) Hz")
+            XCTAssertEqual(machine.statuses, [.running])
+        }
+    }
 }

@@ -26,7 +26,7 @@ final class PipelineTests: XCTestCase {
         ] {
             let simulation = Simulation()
             simulation.hold(.upright, for: 1)
-            simulation.hold(gravity, for: 2)
+            simulation.hold(gravity, for: 7)
             XCTAssertEqual(positions(simulation), [.vertical, .unknown], "\(gravity)")
             XCTAssertEqual(simulation.pipeline.state.status, .stalled)
             XCTAssert(simulation.pipeline.state.message.contains(reason), "\(gravity)")

@@ -168,3 +168,18 @@ def test_a_damaged_calibration_stops_the_monitor_from_starting(tree, tablet):
     file.write_text("otolith-calibration 1\naccel_scale = 1, 1\n")
     tree.host().expect("^error.*fake-accel-accel-display.calibration: Line 2")
     tree.host("sensor.calibration=none").expect("^running")
+
+
+@pytest.mark.parametrize(
+    ("reading", "complaint"),
+    [
+        (lambda: (0, 0, 0), "problem +gravity.*exactly zero.*supply"),
+        (lambda: (0, 30000 + random.gauss(0, 1), 0), "problem +gravity.*scale"),
+        (lambda: (7, *(random.gauss(x, 9) for x in (981, 0))), "problem +noise.*x axis.*stuck"),
+    ],
+)
+def test_the_doctor_tells_no_pose_from_a_broken_sensor(tree, otolith_tool, reading, complaint):
+    device = tree.add("chip")
+    device.feed(100, lambda: device.set(reading(), raw=False))
+    result = tree.run(otolith_tool, "doctor", "--duration=1")
+    assert re.search(complaint, result.stdout) and "seems to be" not in result.stdout

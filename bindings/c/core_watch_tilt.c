@@ -19,7 +19,8 @@ static void show(int changed, double elapsed) {
     static const char *const frontals[] = {"", "", " up", " down"};
     static const char *const laterals[] = {"", "", " left", " right"};
     static const char *const causes[] = {"", "is silent; is t in seconds?", "repeats one value",
-                                         "gives damaged readings", "is weak; is it in m/s^2?"};
+                                         "gives damaged readings", "is weak; is it in m/s^2?",
+                                         "is far too strong; is it in m/s^2?"};
     otolith_core_state state;
     if (changed <= 0 || otolith_core_get_state(&core, &state) < 0) return;
     if (changed & OTOLITH_CORE_STATUS && state.status == OTOLITH_CORE_STATUS_STALLED)

@@ -15,6 +15,7 @@ struct Checkup {
     private var accel = Average()
     private var gyro = Average()
     private var mag = Average()
+    private var (accelAxes, gyroAxes) = (AxisChanges(), AxisChanges())
     /// The times of the accelerometer's first and latest readings by the present method.
     private var span: (first: Int64, last: Int64, count: Int)?
 
@@ -28,10 +29,14 @@ struct Checkup {
         case .stalled(_, let reason):
             if !stalls.contains(reason) { stalls.append(reason) }
         case .sample(let sample):
-            if let reading = sample.gyro { gyro.add(reading) }
+            if let reading = sample.gyro {
+                gyro.add(reading)
+                gyroAxes.add(reading)
+            }
             if let reading = sample.mag { mag.add(reading) }
             guard let reading = sample.accel else { return }
             accel.add(reading)
+            accelAxes.add(reading)
             span = (span?.first ?? sample.time, sample.time, (span?.count ?? 0) + 1)
         default:
             break
@@ -45,8 +50,9 @@ struct Checkup {
             return setup + [Diagnosis(.problem, "rate", text)]
         }
         let measured = Double(span.count - 1) / seconds(now - span.first)
-        return setup + [rate(measured), noise, gravity, mounting]
-            + [gyroscope, field].compactMap { $0 }
+        let hasPose = gravity.level != .problem && accelAxes.stuck == nil
+        return setup + [rate(measured), noise, gravity]
+            + [hasPose ? mounting : nil, gyroscope, field].compactMap { $0 }
             + sensor.warnings.map { Diagnosis(.problem, "set-up", $0) }
     }
 
@@ -75,6 +81,7 @@ struct Checkup {
         if accel.noise > Self.restingNoise.accel {
             return Diagnosis(.problem, "noise", text + " It moved or vibrated: try again at rest.")
         }
+        if let stuck = accelAxes.stuck { return Diagnosis(.problem, "noise", stuck) }
         guard accel.noise > 0 else {
             return Diagnosis(
                 .note, "noise",
@@ -87,6 +94,7 @@ struct Checkup {
         let size = accel.mean.length / standardGravity
         let text = "\(accel.mean.length.fixed(2)) m/s², which is \(size.fixed(3)) g."
         return switch abs(size - 1) {
+        case _ where size == 0: Diagnosis(.problem, "gravity", StallCause.size(0).reason(after: 0))
         case ..<0.02: Diagnosis(.ok, "gravity", text)
         case ..<0.25: Diagnosis(.note, "gravity", text + " `otolith calibrate` corrects that.")
         default: Diagnosis(.problem, "gravity", text + " The driver's scale or offset is wrong.")
@@ -113,6 +121,12 @@ struct Checkup {
         if gyro.noise > Self.restingNoise.gyro {
             return Diagnosis(.note, "gyroscope", text + " It moved: try again at rest.")
         }
+        if let stuck = gyroAxes.stuck { return Diagnosis(.problem, "gyroscope", stuck) }
+        if gyro.noise == 0 && accel.noise > 0 {
+            let cure =
+                " It never varies, so it may be stuck. Turn it during `otolith watch` to see."
+            return Diagnosis(.note, "gyroscope", text + cure)
+        }
         guard bias < 1 else {
             return Diagnosis(.note, "gyroscope", text + " `otolith calibrate` removes the bias.")
         }
@@ -128,5 +142,30 @@ struct Checkup {
             return Diagnosis(.note, "field", text + cure)
         }
         return Diagnosis(.ok, "field", text)
+    }
+}
+
+/// Counts how often each axis of a sensor changes.
+private struct AxisChanges {
+    private var last: Vector3?
+    private var counts = [0, 0, 0]
+    private var readings = 0
+
+    mutating func add(_ reading: Vector3) {
+        let step = reading - (exchange(&last, with: reading) ?? reading)
+        for (axis, change) in [step.x, step.y, step.z].enumerated() where change != 0 {
+            counts[axis] += 1
+        }
+        readings += 1
+    }
+
+    /// The complaint about an axis that never changes, beside one that mostly does. A coarse sensor
+    /// that flickers between two steps changes on no more than half of its readings.
+    var stuck: String? {
+        guard readings >= 20, let axis = counts.firstIndex(of: 0),
+            counts.contains(where: { $0 * 10 > readings * 7 })
+        else { return nil }
+        return "The \(["x", "y", "z"][axis]) axis keeps one value while another is noisy, so it is "
+            + "stuck. Reset or replace the sensor."
     }
 }

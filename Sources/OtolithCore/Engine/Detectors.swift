@@ -15,8 +15,8 @@ package enum DetectorKind: UInt32, Sendable {
         }
     }
 
-    /// Those that also take readings too weak to show which way is down.
-    package static var inFreeFall: UInt32 { motion.bit }
+    /// Those that also take readings too weak or strong to show which way is down.
+    package static var withoutGravity: UInt32 { motion.bit }
 }
 
 package struct DetectorSettings: Sendable {
@@ -124,8 +124,12 @@ extension Detector {
 
     fileprivate mutating func restart(as kind: DetectorKind, among bits: UInt32) -> UInt32 {
         guard bits & kind.bit != 0 else { return 0 }
-        let before = report
+        // Each report's first field is a state, whose constant for unknown ends in zero.
+        var wasKnown: Bool?
+        report.list {
+            if case .state(let constant) = $0 { wasKnown = wasKnown ?? (constant & 0xFF != 0) }
+        }
         restart()
-        return report == before ? 0 : kind.bit
+        return wasKnown == true ? kind.bit : 0
     }
 }

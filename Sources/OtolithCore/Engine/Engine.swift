@@ -37,11 +37,20 @@
     package static var stallTimeouts: ClosedRange<Double> { 0.01...86400 }
 
     /// Times stay below this, so that adding a delay to one cannot overflow.
-    @inlinable static var longestRun: Int64 { 1 << 62 }
+    package static var longestRun: Int64 { 1 << 62 }
+    /// Nanoseconds between two samples beyond which a stamp may be wrong.
+    @inlinable package static var leap: Int64 { 5_000_000_000 }
     /// In m/s². A reading outside this range says nothing about which way is down.
-    private static var plausible: ClosedRange<Double> {
-        (0.2 * standardGravity)...(2000 * standardGravity)
+    private static var sound: ClosedRange<Double> {
+        (0.2 * standardGravity)...(4 * standardGravity)
     }
+    /// A fall or a manoeuvre may keep the readings out of that range for this long, up to this size.
+    /// Six seconds are a drop of 175 m. Beyond either, the unit or the scale is wrong.
+    private static var spell: (nanoseconds: Int64, size: Double) {
+        (6_000_000_000, 16 * standardGravity)
+    }
+    /// In m/s²: more than any accelerometer reads.
+    private static var absurd: Double { 2000 * standardGravity }
 
     package var fusion: Fusion
     private var detectors: Detectors
@@ -52,6 +61,8 @@
     @usableFromInline package private(set) var span: (first: Int64, latest: Int64)?
     /// The time of the latest usable reading, and why those since then were unusable.
     @usableFromInline package private(set) var heard: Int64 = 0
+    /// That of the latest one that showed which way is down.
+    private var heardSound: Int64 = 0
     private var suspicion = StallCause.silent
     private var base: (elapsed: Int64, accel: Vector3)?
     /// The bits of the detectors that are to run, and of those that have been running.
@@ -92,14 +103,15 @@
         time >= span?.latest ?? .min && elapsed(at: time) != nil
     }
 
-    /// Whether it also follows another, with no stall between them.
+    /// Whether it is also later than another, with no stall or leap between them.
     @inlinable @inline(__always) package mutating func isOnTime(_ time: Int64) -> Bool {
-        guard let (first, latest) = span, time >= latest else { return false }
-        let elapsed = UInt64(bitPattern: time &- first)
-        return elapsed <= UInt64(bitPattern: min(heard &+ stallTimeout, Self.longestRun - 1))
+        guard let (first, latest) = span, time > latest else { return false }
+        return UInt64(bitPattern: time &- latest) <= Self.leap
+            && time &- first <= heard &+ stallTimeout
     }
 
-    package mutating func update(_ input: Input) -> Changes {
+    /// Inline, so that firmware has code only for the inputs that it gives.
+    @inline(__always) package mutating func update(_ input: Input) -> Changes {
         switch input {
         case .base(let time, let accel):
             if let elapsed = since(time), accel.isFinite { base = (elapsed, accel) }
@@ -107,7 +119,7 @@
         case .time(let time): return since(time).map { checkGap(until: $0) } ?? Changes()
         case .silence(let time): return stall(at: since(time) ?? heard, .reported)
         case .markLevel:
-            if status == .running { detectors.level.mark(fusion.gravity, at: heard) }
+            if isRunning { detectors.level.mark(fusion.deviceMotionInPlace().gravity, at: heard) }
             return Changes()
         case .end: return Changes(bits: owedLevel(), time: span.map { $0.latest &- $0.first } ?? 0)
         }
@@ -126,23 +138,33 @@
         guard let accel = Vector3(in: sample.accel) else { return changes }
 
         let size = accel.length
-        if Self.plausible.contains(size) {
-            (heard, suspicion) = (now, .silent)
-            freeze.update(accel, size: size, at: Instant(elapsed: now))
-            if freeze.isFrozen {
-                if status != .stalled(.frozen) { changes.bits |= stall(at: now, .frozen).bits }
-                return changes
-            }
-            if !isRunning || faults != fusion.faults {
-                (status, faults) = (.running, fusion.faults)
-                changes.bits |= Changes.status
-            }
+        var isForAll = true
+        if Self.sound.contains(size) {
+            (heard, heardSound, suspicion) = (now, now, .silent)
         } else {
-            let isWeak = size < Self.plausible.lowerBound
-            suspicion = isWeak ? .weightless(size) : .damaged
-            guard isWeak && isRunning else { return changes }
+            suspicion = size < Self.absurd ? .size(size) : .damaged
+            guard size < Self.absurd && isRunning else { return changes }
+            // Only a chip that has stopped reads exactly zero.
+            if size > 0 && size < Self.spell.size && now &- heardSound < Self.spell.nanoseconds {
+                (heard, suspicion) = (now, .silent)
+            }
+            // A stroke of lively motion belongs in the detectors' means; a shock or a fall does not.
+            isForAll = size > standardGravity && size < Self.spell.size
+            if now &- heardSound > stallTimeout {
+                isForAll = false
+                changes.bits |= detectors.restart(running & ~DetectorKind.withoutGravity)
+            }
         }
-        changes.bits |= detect(accel, at: now)
+        freeze.update(accel, size: size, at: Instant(elapsed: now))
+        if freeze.isFrozen {
+            if case .stalled(.frozen) = status { return changes }
+            return Changes(bits: changes.bits | stall(at: now, .frozen).bits, time: now)
+        }
+        if !isRunning || faults != fusion.faults {
+            (status, faults) = (.running, fusion.faults)
+            changes.bits |= Changes.status
+        }
+        changes.bits |= detect(accel, isForAll: isForAll, at: now)
         return changes
     }
 
@@ -151,13 +173,15 @@
     }
 
     /// Time passes for most detectors only on readings that show which way is down.
-    @inline(always) private mutating func detect(_ accel: Vector3, at now: Int64) -> UInt32 {
+    @inline(always) private mutating func detect(_ accel: Vector3, isForAll: Bool, at now: Int64)
+        -> UInt32
+    {
         var changed = wanted & Changes.deviceMotion
         if _slowPath(running != wanted) {
             changed |= detectors.restart(running & ~wanted)
             running = wanted
         }
-        let due = heard == now ? running : running & DetectorKind.inFreeFall
+        let due = isForAll ? running : running & DetectorKind.withoutGravity
         // The usual choice is compiled apart, so that what it does not read is not worked out.
         let usual = DetectorKind.tilt.bit
         if !isSmallProcessor && due & ~(Changes.status | Changes.deviceMotion) == usual {
@@ -180,7 +204,8 @@
     {
         let (toGravity, timeout) = (-1 / standardGravity, stallTimeout)
         return Observation(
-            elapsed: now, accel: accel * toGravity,
+            elapsed: now &- Int64(fusion.integrator.accelerometer.batches.lag),
+            accel: accel * toGravity,
             gyro: motion.flags.contains(.hasGyro)
                 ? fusion.integrator.gyroscope.reading.vector : nil,
             base: base.flatMap { now &- $0.elapsed > timeout ? nil : $0.accel * toGravity },
@@ -211,8 +236,8 @@
 /// Why no usable reading of the accelerometer has come.
 package enum StallCause: Equatable, Sendable {
     case silent, frozen, damaged
-    /// The size of the reading, in m/s².
-    case weightless(Double)
+    /// The readings are far weaker or stronger than gravity. This is the latest one's, in m/s².
+    case size(Double)
     /// The source has said why.
     case reported
 }
