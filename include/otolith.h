@@ -4,7 +4,8 @@
  * Errors    A function that can fail returns a negative OTOLITH_ERROR_* code, and
  *           otolith_last_error() then names the cause and the cure. NULL is an error, except
  *           where a comment allows it and in the destroy functions, which ignore it.
- * Threads   Any thread may call any function, except where a comment says otherwise.
+ * Threads   Any thread may call any function, except where a comment says otherwise. Only
+ *           otolith_monitor_wait is a cancellation point.
  * Structs   Structs only ever grow at the end. Set `size` in one that you hand in to be filled.
  * Axes      x to the right, y to the top, z out of the screen or board.
  * Units     Times are nanoseconds. Readings are m/s^2 (+9.81 on the axis that points up), rad/s
@@ -36,7 +37,9 @@ enum {
     /** The system or the device failed. */
     OTOLITH_ERROR_IO = -5,
     /** A file's content, or a set of readings, cannot be used as it is. */
-    OTOLITH_ERROR_DATA = -6
+    OTOLITH_ERROR_DATA = -6,
+    /** There is not enough memory. docs/monitor.md says which calls can tell. */
+    OTOLITH_ERROR_MEMORY = -7
 };
 
 /** The message of this thread's latest failure, in UTF-8. It stands until the next failure. */
@@ -360,6 +363,9 @@ typedef struct otolith_state {
      * takes three numbers, and NaN is unknown.
      */
     double fields[64];
+    /** With impact_peak: the unit vector along which it pushed the device, and its seconds. */
+    double impact_direction[3];
+    double impact_duration;
 } otolith_state;
 
 /** Kinds of event. They are bits, so that one subscription can take several. */
@@ -456,6 +462,12 @@ int otolith_monitor_start(otolith_monitor *monitor);
 int otolith_monitor_stop(otolith_monitor *monitor);
 
 /**
+ * The same without waiting, for a host whose callback may be blocked: that one may still be running
+ * afterwards. A failure of the run is left for otolith_monitor_stop to return.
+ */
+int otolith_monitor_request_stop(otolith_monitor *monitor);
+
+/**
  * Waits until the monitor is stopped or its source's end has been delivered. Returns 1 then, 0 if
  * `timeout` nanoseconds pass first, or the error with which the source or the recording failed.
  * A negative `timeout` waits for ever. The monitor must have been started, and must not be one
@@ -491,8 +503,9 @@ int otolith_monitor_get_text(otolith_monitor *monitor, uint32_t kind, char *buff
 
 /**
  * Hands a sample to a running monitor whose source is "push". `time` is on any clock that does
- * not run backwards. Each reading is x, y, z, or NULL where that sensor has nothing new. A reading
- * that is not finite gives an error, but the sample's other readings and its time still count.
+ * not run backwards; docs/monitor.md says what becomes of a bad one. Each reading is x, y, z, or
+ * NULL where that sensor has nothing new. A reading that is not finite gives an error, but the
+ * sample's other readings and its time still count.
  */
 int otolith_monitor_push(otolith_monitor *monitor, int64_t time, const double *accel,
                          const double *gyro, const double *mag);

@@ -43,6 +43,7 @@ package final class LogReader: InputReader, @unchecked Sendable {
                 files.append((try InputFile(path: path, cancellation: cancellation), found == nil))
             }
         }
+        try requireMemory(8 + 2 * files.count, of: 1 << 20, to: "study the log")
         if files.allSatisfy({ $0.file.size != nil }) { format = try recognise() }
     }
 

@@ -14,6 +14,8 @@ public struct OtolithError: Error, Hashable, Sendable, CustomStringConvertible {
         case io = -5
         /// A file's content, or a set of readings, cannot be used as it is.
         case data = -6
+        /// There is not enough memory.
+        case memory = -7
     }
 
     public let code: Code

@@ -29,6 +29,8 @@ package enum SourceInput: Equatable, Sendable {
     case reconfigured(SourceInfo)
     /// The host said "this is level".
     case markLevel
+    /// Another run begins, and all that was learnt is forgotten but the level pose.
+    case restart
     /// Nothing follows.
     case end(OtolithError?)
 }

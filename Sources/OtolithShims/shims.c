@@ -19,17 +19,11 @@ int *otolith_shim_callback_depth(void) {
     return &depth;
 }
 
-static pthread_mutex_t global = PTHREAD_MUTEX_INITIALIZER;
-static unsigned generation;
-
-void otolith_shim_global_lock(void) { pthread_mutex_lock(&global); }
-
-void otolith_shim_global_unlock(void) { pthread_mutex_unlock(&global); }
-
-unsigned otolith_shim_process_generation(void) { return generation; }
+pthread_mutex_t otolith_shim_global = PTHREAD_MUTEX_INITIALIZER;
+unsigned otolith_shim_generation;
 
 static void enter_child(void) {
-    generation++;
+    otolith_shim_generation++;
     otolith_shim_global_unlock();
 }
 

@@ -16,7 +16,7 @@ package final class Wakeup: Sendable {
 
     package func signal() {
         var count: UInt64 = 1
-        _ = write(descriptor, &count, MemoryLayout<UInt64>.size)
+        _ = uncancellable { write(descriptor, &count, MemoryLayout<UInt64>.size) }
     }
 
     package func clear() {

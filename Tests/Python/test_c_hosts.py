@@ -1,5 +1,7 @@
 """Real C programs against the installed release library."""
 
+import ctypes
+import shutil
 import subprocess
 
 import pytest
@@ -41,3 +43,13 @@ def test_a_host_with_its_own_swift_runtime(root, prefix, tmp_path):
     command = ["swiftc", root / "Tests/C/swift_host.swift", "-o", tmp_path / "host"]
     subprocess.run([*command, "-warnings-as-errors", *header, *library], check=True)
     run_scenario(tmp_path / "host", "", tmp_path)
+
+
+def test_two_copies_of_the_library_refuse_each_others_handles(prefix, tmp_path):
+    paths = (shutil.copy(prefix / "lib/libotolith.so.1", tmp_path / name) for name in "ab")
+    copies, handles = [ctypes.CDLL(str(path)) for path in paths], []
+    for copy in copies:
+        handles.append(ctypes.c_void_p())
+        assert copy.otolith_monitor_create(b"push", None, ctypes.byref(handles[-1])) == 0
+    results = [[copy.otolith_monitor_stop(handle) for handle in handles] for copy in copies]
+    assert results == [[0, -1], [-1, 0]]

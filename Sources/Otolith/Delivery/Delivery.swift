@@ -153,13 +153,15 @@ final class Delivery: @unchecked Sendable {
     func awaitRunningCallback() { lock.withLock { awaitCall() } }
 
     /// Waits until the run has stopped, or its end has been delivered. False at the deadline.
-    func waitForEnd(until deadline: Int64?) throws(OtolithError) -> Bool {
+    func waitForEnd(of awaited: inout UInt64?, until deadline: Int64?) throws(OtolithError) -> Bool
+    {
         let result: Result<Void, OtolithError>? = lock.withLock {
             guard hasRun else {
                 return .failure(
                     OtolithError(.state, "The monitor has not been started. Start it first."))
             }
-            let number = run
+            let number = awaited ?? run
+            awaited = number
             while run != nil && run == number && outcome == nil {
                 guard lock.wait(until: deadline) else { return outcome }
             }

@@ -7,7 +7,7 @@ private enum Storage {
     typealias Filter = UnsafeMutablePointer<Fusion>
 
     /// The last digit counts the layouts of `Fusion`, so that stored bytes of another are refused.
-    static let mark: UInt64 = 0x4F74_6F46_7573_6533
+    static let mark: UInt64 = 0x4F74_6F46_7573_6534
     static let markOffset = MemoryLayout<otolith_fusion>.size - 8
 
     @inline(__always) static func isAligned(_ storage: UnsafeRawPointer) -> Bool {
@@ -170,11 +170,12 @@ public func otolith_fusion_smooth_with_speed(
     _ accel: UnsafePointer<Double>?, _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?,
     _ speed: UnsafePointer<Double>?, _ motions: UnsafePointer<otolith_device_motions>?
 ) -> Int32 {
-    reporting {
+    guard hasMemory(Handles.headroom) else { return reportNoMemory() }
+    return reporting {
         let samples = try SampleArrays(
             count: checked(rows: count), times: required(times, "times"), accel: accel, gyro: gyro,
             mag: mag, speed: speed)
         let (filter, motions) = try (Storage.fusion(in: fusion), MotionArrays(motions))
-        filter.pointee.smooth(samples, into: motions)
+        try filter.pointee.smooth(samples, into: motions)
     }
 }

@@ -22,18 +22,16 @@ public func otolith_log_create(
     _ source: UnsafePointer<CChar>?, _ config: OpaquePointer?,
     _ log: UnsafeMutablePointer<OpaquePointer?>?
 ) -> Int32 {
-    reporting {
-        try Handles.create(log) {
-            let (configuration, source) = try Config.read(config, source: source)
-            return SharedLog(
-                try Log(source, configuration: configuration))
-        }
+    creating(log) {
+        let (configuration, source) = try Config.read(config, source: source)
+        return SharedLog(
+            try Log(source, configuration: configuration))
     }
 }
 
 @_cdecl("otolith_log_destroy") @implementation
 public func otolith_log_destroy(_ log: OpaquePointer?) {
-    Handles.remove(log, as: SharedLog.self)?.log.cancel()
+    uncancellable { Handles.remove(log, as: SharedLog.self)?.log.cancel() }
 }
 
 @_cdecl("otolith_log_read") @implementation

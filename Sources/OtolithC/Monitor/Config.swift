@@ -46,7 +46,7 @@ final class Config {
 
 @_cdecl("otolith_config_create") @implementation
 public func otolith_config_create(_ config: UnsafeMutablePointer<OpaquePointer?>?) -> Int32 {
-    reporting { try Handles.create(config) { Config() } }
+    creating(config) { Config() }
 }
 
 @_cdecl("otolith_config_destroy") @implementation
@@ -102,6 +102,7 @@ public func otolith_config_set_samples(
         let arrays = try SampleArrays(
             count: checked(rows: count, in: 1...Int.max / 128), times: required(times, "times"),
             accel: required(accel, "accel"), gyro: gyro, mag: mag, speed: speed)
+        try requireMemory(arrays.count, of: MemoryLayout<Sample>.stride, to: "copy the samples")
         $0.set(samples: Monitor.Source(copying: arrays))
     }
 }

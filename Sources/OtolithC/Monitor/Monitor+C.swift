@@ -1,5 +1,7 @@
+import Glibc
 import Otolith
 import OtolithHeader
+import OtolithSystem
 
 extension Monitor {
     static func behind(_ handle: OpaquePointer?) throws(OtolithError) -> Monitor {
@@ -24,17 +26,15 @@ public func otolith_monitor_create(
     _ source: UnsafePointer<CChar>?, _ config: OpaquePointer?,
     _ monitor: UnsafeMutablePointer<OpaquePointer?>?
 ) -> Int32 {
-    reporting {
-        try Handles.create(monitor) {
-            let (configuration, source) = try Config.read(config, source: source)
-            return try Monitor(source, configuration: configuration)
-        }
+    creating(monitor) {
+        let (configuration, source) = try Config.read(config, source: source)
+        return try Monitor(source, configuration: configuration)
     }
 }
 
 @_cdecl("otolith_monitor_destroy") @implementation
 public func otolith_monitor_destroy(_ monitor: OpaquePointer?) {
-    Handles.remove(monitor, as: Monitor.self)?.close()
+    uncancellable { Handles.remove(monitor, as: Monitor.self)?.close() }
 }
 
 @_cdecl("otolith_monitor_subscribe") @implementation
@@ -63,7 +63,8 @@ public func otolith_monitor_unsubscribe(_ monitor: OpaquePointer?, _ subscriptio
 
 @_cdecl("otolith_monitor_start") @implementation
 public func otolith_monitor_start(_ monitor: OpaquePointer?) -> Int32 {
-    reporting { try Monitor.behind(monitor).start() }
+    guard hasMemory(Handles.headroom) else { return reportNoMemory() }
+    return reporting { try Monitor.behind(monitor).start() }
 }
 
 @_cdecl("otolith_monitor_stop") @implementation
@@ -71,11 +72,26 @@ public func otolith_monitor_stop(_ monitor: OpaquePointer?) -> Int32 {
     reporting { try Monitor.behind(monitor).stop() }
 }
 
+@_cdecl("otolith_monitor_request_stop") @implementation
+public func otolith_monitor_request_stop(_ monitor: OpaquePointer?) -> Int32 {
+    reporting { try Monitor.behind(monitor).halt(waits: false) }
+}
+
 @_cdecl("otolith_monitor_wait") @implementation
 public func otolith_monitor_wait(_ monitor: OpaquePointer?, _ timeout: Int64) -> Int32 {
-    reporting {
-        try Monitor.behind(monitor).wait(timeout: timeout < 0 ? nil : .nanoseconds(timeout))
-            ? 1 : 0
+    // It waits in turns, between which it holds nothing, so that the thread can be cancelled there.
+    let (start, turn) = (monotonicNow(), Int64(100_000_000))
+    var run: UInt64?
+    while true {
+        let left = timeout < 0 ? .max : max(timeout - (monotonicNow() - start), 0)
+        let result: Int32 = reporting {
+            // One that was destroyed between two turns has stopped.
+            guard let monitor = run == nil ? try Monitor.behind(monitor) : try? .behind(monitor)
+            else { return 1 }
+            return try monitor.wait(timeout: .nanoseconds(min(left, turn)), for: &run) ? 1 : 0
+        }
+        if result != 0 || left <= turn { return result }
+        pthread_testcancel()
     }
 }
 
@@ -124,7 +140,7 @@ public func otolith_monitor_push(
     _ monitor: OpaquePointer?, _ time: Int64, _ accel: UnsafePointer<Double>?,
     _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?
 ) -> Int32 {
-    reporting {
+    reportingCheaply {
         let monitor: Monitor = try Handles.object(monitor, "monitor")
         _ = try required(accel ?? gyro ?? mag, "accel, like gyro and mag,")
         try monitor.push(SampleView(time: time, accel: accel, gyro: gyro, mag: mag))

@@ -95,7 +95,10 @@ private func rows(_ values: UnsafePointer<Double>?, _ count: Int, _ name: Static
     throws(OtolithError) -> [Vector3]
 {
     let values = try required(values, name)
-    return try (0..<checked(rows: count, in: rowCounts)).map { Vector3(at: values + 3 * $0) }
+    // The fits filter and sort their readings, which takes several copies.
+    let count = try checked(rows: count, in: rowCounts)
+    try requireMemory(count, of: 8 * MemoryLayout<Vector3>.stride, to: "fit the readings")
+    return (0..<count).map { Vector3(at: values + 3 * $0) }
 }
 
 private typealias Three = (Double, Double, Double)

@@ -1,5 +1,6 @@
 import Otolith
 import OtolithHeader
+import OtolithSystem
 
 extension HostStream {
     fileprivate static func behind(_ handle: OpaquePointer?) throws(OtolithError) -> HostStream {
@@ -49,7 +50,7 @@ private func extend(_ stream: OpaquePointer?, _ change: (Recipe) throws(OtolithE
 public func otolith_stream_from_subject(
     _ subject: OpaquePointer?, _ stream: UnsafeMutablePointer<OpaquePointer?>?
 ) -> Int32 {
-    reporting { try Handles.create(stream) { HostStream(try HostSubject.behind(subject).recipe) } }
+    creating(stream) { HostStream(try HostSubject.behind(subject).recipe) }
 }
 
 @_cdecl("otolith_stream_from_monitor") @implementation
@@ -57,19 +58,17 @@ public func otolith_stream_from_monitor(
     _ monitor: OpaquePointer?, _ part: UnsafePointer<CChar>?,
     _ stream: UnsafeMutablePointer<OpaquePointer?>?
 ) -> Int32 {
-    reporting {
-        try Handles.create(stream) {
-            HostStream(
-                try MonitorPart(named: requiredText(part, "part")).recipe(
-                    on: Monitor.behind(monitor)))
-        }
+    creating(stream) {
+        HostStream(
+            try MonitorPart(named: requiredText(part, "part")).recipe(
+                on: Monitor.behind(monitor)))
     }
 }
 
 @_cdecl("otolith_stream_destroy") @implementation
 public func otolith_stream_destroy(_ stream: OpaquePointer?) {
     guard (try? HostStream.behind(stream)) != nil else { return }
-    Handles.remove(stream, as: HostStream.self)?.close()
+    uncancellable { Handles.remove(stream, as: HostStream.self)?.close() }
 }
 
 @_cdecl("otolith_stream_map") @implementation

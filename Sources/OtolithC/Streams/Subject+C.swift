@@ -1,5 +1,6 @@
 import Otolith
 import OtolithHeader
+import OtolithSystem
 
 extension HostSubject {
     static func behind(_ handle: OpaquePointer?) throws(OtolithError) -> HostSubject {
@@ -11,13 +12,13 @@ extension HostSubject {
 
 @_cdecl("otolith_subject_create") @implementation
 public func otolith_subject_create(_ subject: UnsafeMutablePointer<OpaquePointer?>?) -> Int32 {
-    reporting { try Handles.create(subject) { HostSubject() } }
+    creating(subject) { HostSubject() }
 }
 
 @_cdecl("otolith_subject_destroy") @implementation
 public func otolith_subject_destroy(_ subject: OpaquePointer?) {
     guard (try? HostSubject.behind(subject)) != nil else { return }
-    Handles.remove(subject, as: HostSubject.self)?.finish()
+    uncancellable { Handles.remove(subject, as: HostSubject.self)?.finish() }
 }
 
 @_cdecl("otolith_subject_send") @implementation

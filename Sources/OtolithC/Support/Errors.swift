@@ -1,18 +1,43 @@
 import Otolith
 import OtolithHeader
 import OtolithShims
+import OtolithSystem
 
 /// Runs an entry point's body. A failure becomes its code, and this thread's message.
 @inline(__always)
 func reporting<Result: SignedInteger>(_ body: () throws -> Result) -> Result {
-    do { return try body() } catch { return Result(report(error)) }
+    do { return try uncancellable(body) } catch { return Result(report(error)) }
 }
 
 /// For a body with no result: success is 0.
 @inline(__always)
 func reporting(_ body: () throws -> Void) -> Int32 {
+    reportingCheaply { try uncancellable(body) }
+}
+
+/// For a body that keeps itself from being cancelled.
+@inline(__always)
+func reportingCheaply(_ body: () throws -> Void) -> Int32 {
     do { try body() } catch { return report(error) }
     return 0
+}
+
+/// For an entry point that makes an object. With no memory left, even throwing would end the process.
+func creating(_ result: UnsafeMutablePointer<OpaquePointer?>?, _ make: () throws -> AnyObject)
+    -> Int32
+{
+    guard result == nil || hasMemory(Handles.headroom) else {
+        result?.pointee = nil
+        return reportNoMemory()
+    }
+    return reporting { try Handles.create(result, make) }
+}
+
+func reportNoMemory() -> Int32 {
+    let message: StaticString = "There is next to no memory left. Free some, and try again."
+    UnsafeMutableRawPointer(otolith_shim_thread_message())
+        .copyMemory(from: message.utf8Start, byteCount: message.utf8CodeUnitCount + 1)
+    return OtolithError.Code.memory.rawValue
 }
 
 func report(_ error: any Error) -> Int32 {

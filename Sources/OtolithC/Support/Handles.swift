@@ -13,6 +13,16 @@ enum Handles {
     /// The low half of a handle is its slot, and the high half counts that slot's uses.
     private static let use: UInt = 1 << (UInt.bitWidth / 2)
 
+    /// Bytes that must be free before an object is made or started: more than any takes at first.
+    static var headroom: Int { 2 << 20 }
+
+    /// Where each slot's count starts: far from the numbers that a confused caller might pass, and
+    /// from those of another copy of the library, whose code lies elsewhere.
+    private static var firstUse: UInt {
+        let place = UInt(bitPattern: #dsohandle) &* (.max / 13 * 8 | 1)
+        return (place / use / 4 + 0x0707) * use
+    }
+
     /// It starts as nil, since any other start would be checked for on each use.
     @exclusivity(unchecked) nonisolated(unsafe) private static var slots: [Slot]!
     nonisolated(unsafe) private static var vacant: [Int] = []
@@ -29,8 +39,7 @@ enum Handles {
         result.pointee = locked {
             if slots == nil { slots = [] }
             let index = vacant.popLast() ?? slots.count
-            // The count starts far from the numbers that a confused caller might pass.
-            if index == slots.count { slots.append(Slot(handle: 0x0707 * use + UInt(index))) }
+            if index == slots.count { slots.append(Slot(handle: firstUse + UInt(index))) }
             slots[index] = Slot(handle: slots[index].handle + use, object: object)
             return OpaquePointer(bitPattern: slots[index].handle)
         }

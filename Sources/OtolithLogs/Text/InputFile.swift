@@ -85,6 +85,7 @@ final class InputFile {
             count = try readOn(into: buffer, at: offset)
         } else if history.count < Self.historyLimit {
             count = try readOn(into: buffer, at: offset)
+            try history.makeRoom(for: count, to: "study the pipe")
             history.append(contentsOf: buffer[..<count])
         } else if deadline == nil {
             throw OtolithError(

@@ -4,31 +4,16 @@ extension Fusion {
     public func smooth(_ samples: [Sample]) -> [DeviceMotion] {
         var motions: [DeviceMotion] = []
         motions.reserveCapacity(samples.count)
-        smooth(count: samples.count, sample: { samples[$0] }, take: { motions.append($1) })
+        var smoother = Smoother(start: afresh, count: samples.count)
+        smoother.record({ samples[$0] }, makeRoom: { _ in })
+        smoother.finish({ samples[$0] }, { motions.append($1) })
         return motions
-    }
-
-    package func smooth(_ samples: SampleArrays, into motions: MotionArrays) {
-        smooth(count: samples.count, sample: { samples[$0] }, take: { motions.store($1, at: $0) })
-    }
-
-    /// The same for samples that are stored in any way. Motions come in order.
-    package func smooth(count: Int, sample: (Int) -> Sample, take: (Int, DeviceMotion) -> Void) {
-        var smoother = Smoother(start: afresh, count: count)
-        smoother.record(sample)
-        smoother.reintegrate(sample)
-        for _ in 0..<Tuning.Hindsight.rounds {
-            Hindsight.improveTilt(&smoother.entries)
-            smoother.reintegrate(sample)
-        }
-        Hindsight.improveTiltErrors(&smoother.entries)
-        smoother.replay(sample, take)
     }
 }
 
 /// The passes over the samples. The live filter gives a first estimate; then the samples are
 /// integrated along the best estimate, which `Hindsight` improves, in turn.
-private struct Smoother {
+struct Smoother {
     let start: Fusion
     let count: Int
     var entries: [Entry] = []
@@ -36,8 +21,26 @@ private struct Smoother {
 
     init(start: Fusion, count: Int) { (self.start, self.count) = (start, count) }
 
+    /// The most that `finish` holds at once, with a margin. The solver's trace is most of it.
+    var bytesToFinish: Int {
+        (1 << 20) + entries.count * 6000
+            + (hasUnaidedSamples ? count * MemoryLayout<Vector3?>.stride : 0)
+    }
+
+    mutating func finish(_ sample: (Int) -> Sample, _ take: (Int, DeviceMotion) -> Void) {
+        reintegrate(sample)
+        for _ in 0..<Tuning.Hindsight.rounds {
+            Hindsight.improveTilt(&entries)
+            reintegrate(sample)
+        }
+        Hindsight.improveTiltErrors(&entries)
+        replay(sample, take)
+    }
+
     /// Runs the live filter, and keeps each block that has a gyroscope.
-    mutating func record(_ sample: (Int) -> Sample) {
+    mutating func record<Failure>(
+        _ sample: (Int) -> Sample, makeRoom: (inout [Entry]) throws(Failure) -> Void
+    ) throws(Failure) {
         var fusion = start
         var (serial, first) = (fusion.integrator.serial, 0)
         for index in 0..<count {
@@ -53,6 +56,7 @@ private struct Smoother {
             defer { (serial, first) = (fusion.integrator.serial, index + 1) }
             guard block.kind != .unaided else { continue }
             let attitude = fusion.integrator.strapdown.attitude
+            try makeRoom(&entries)
             entries.append(
                 Entry(
                     serial: serial, samples: first...index, isStart: block.kind == .first,
@@ -86,7 +90,7 @@ private struct Smoother {
         entries[index].isStart = true
     }
 
-    mutating func reintegrate(_ sample: (Int) -> Sample) {
+    private mutating func reintegrate(_ sample: (Int) -> Sample) {
         var guide = Guide(start)
         for index in 0..<count {
             guard let (at, block, correction) = guide.take(sample(index), along: entries) else {
@@ -98,7 +102,7 @@ private struct Smoother {
         }
     }
 
-    func replay(_ sample: (Int) -> Sample, _ take: (Int, DeviceMotion) -> Void) {
+    private func replay(_ sample: (Int) -> Sample, _ take: (Int, DeviceMotion) -> Void) {
         let headings = Hindsight.headings(entries)
         let ahead = hasUnaidedSamples ? forcesSmoothedBackwards(sample) : []
         var (live, follower, guide) = (start, start, Guide(start))

@@ -2,6 +2,8 @@
 #ifndef OTOLITH_SHIMS_H
 #define OTOLITH_SHIMS_H
 
+#include <pthread.h>
+
 /* A non-blocking eventfd that is closed on exec, or -1 with errno set. */
 int otolith_shim_eventfd(void);
 
@@ -15,11 +17,15 @@ char *_Nonnull otolith_shim_thread_message(void);
 int *_Nonnull otolith_shim_callback_depth(void);
 
 /* A number that changes in the child of a fork. Cheaper than getpid. */
-unsigned otolith_shim_process_generation(void);
+static inline unsigned otolith_shim_process_generation(void) {
+    extern unsigned otolith_shim_generation;
+    return otolith_shim_generation;
+}
 
 /* A lock for the library's few global tables. The child of a fork finds it free. */
-void otolith_shim_global_lock(void);
-void otolith_shim_global_unlock(void);
+extern pthread_mutex_t otolith_shim_global;
+static inline void otolith_shim_global_lock(void) { pthread_mutex_lock(&otolith_shim_global); }
+static inline void otolith_shim_global_unlock(void) { pthread_mutex_unlock(&otolith_shim_global); }
 
 /* The program's arguments, ending in NULL. Swift's own list is empty where /proc is not mounted. */
 char *_Nullable *_Nonnull otolith_shim_arguments(void);

@@ -22,7 +22,8 @@ nonisolated(unsafe) private var fusion = Fusion()
     var motions = MotionArrays()
     (motions.gravity, motions.attitude, motions.tiltError) = (gravity, attitude, tiltError)
     if smooths {
-        fusion.smooth(samples, into: motions)
+        let smoothed = fusion.smooth((0..<count).map { samples[$0] })
+        for (index, motion) in smoothed.enumerated() { motions.store(motion, at: index) }
     } else {
         fusion.update(samples, into: motions)
     }

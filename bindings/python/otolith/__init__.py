@@ -13,6 +13,7 @@ from ._errors import (
     InvalidError,
     NotFoundError,
     OtolithError,
+    OutOfMemoryError,
     StateError,
 )
 from ._events import Event, Hinge, Kind, Level, Motion, State, Tilt
@@ -65,6 +66,7 @@ __all__ = [
     "Motion",
     "NotFoundError",
     "OtolithError",
+    "OutOfMemoryError",
     "SensorInfo",
     "SensorPart",
     "State",

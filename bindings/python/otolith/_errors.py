@@ -29,7 +29,14 @@ class DataError(OtolithError, ValueError):
     """A file's content, or a set of readings, cannot be used as it is."""
 
 
-_TYPES = (InvalidError, StateError, NotFoundError, AccessError, InputOutputError, DataError)
+class OutOfMemoryError(OtolithError, MemoryError):
+    """There is not enough memory."""
+
+
+_TYPES = (
+    *(InvalidError, StateError, NotFoundError, AccessError, InputOutputError, DataError),
+    OutOfMemoryError,
+)
 
 
 def error_type(code: int) -> type[OtolithError]:
