@@ -1,3 +1,4 @@
+import OtolithLogs
 import OtolithSystem
 
 /// Reads a source, fuses it, runs the detectors, and calls back when a state changes.
@@ -22,6 +23,7 @@ public final class Monitor: @unchecked Sendable {
     private let source: Source
     private var configuration: Configuration
     private let shortcut = Shortcut()
+    private let bookmark = Bookmark()
     private let birthplace = Birthplace()
     /// Held while a run starts or stops, and never while waiting for a callback.
     private let control = Lock()
@@ -64,7 +66,9 @@ public final class Monitor: @unchecked Sendable {
                 guard run == nil else {
                     throw OtolithError(.state, "The monitor is already running. Stop it first.")
                 }
-                run = try Run(source, configuration, delivery: delivery, shortcut: shortcut)
+                run = try Run(
+                    source, configuration, delivery: delivery, shortcut: shortcut,
+                    bookmark: bookmark)
             }
         }
     }
@@ -82,6 +86,12 @@ public final class Monitor: @unchecked Sendable {
     /// the source or the recording failed. Returns false if `timeout` passes first.
     @discardableResult
     public func wait(timeout: Duration? = nil) throws(OtolithError) -> Bool {
+        var run: UInt64?
+        return try wait(timeout: timeout, for: &run)
+    }
+
+    /// For waiting in turns: `run` keeps which run the first turn waited for.
+    package func wait(timeout: Duration?, for run: inout UInt64?) throws(OtolithError) -> Bool {
         try requireOwnProcess()
         guard !Delivery.isInsideCallback && !delivery.hostDispatches else {
             throw OtolithError(
@@ -93,7 +103,7 @@ public final class Monitor: @unchecked Sendable {
         let deadline = span.map {
             monotonicNow() + $0.seconds * 1_000_000_000 + $0.attoseconds / 1_000_000_000
         }
-        return try delivery.waitForEnd(until: deadline)
+        return try delivery.waitForEnd(of: &run, until: deadline)
     }
 
     /// A descriptor that is readable while events are pending. Ask for it before `start`; the
@@ -127,7 +137,7 @@ public final class Monitor: @unchecked Sendable {
         let sum = Self.sum(sample.accel) + Self.sum(sample.gyro) + Self.sum(sample.mag)
         let isFinite = (sum + (sample.speed ?? 0)) * 0 == 0
         if _fastPath(isFinite && birthplace.isThisProcess && shortcut.take(sample)) { return }
-        try pushWithChecks(sample)
+        try uncancellable { () throws(OtolithError) in try pushWithChecks(sample) }
     }
 
     @inline(never) private func pushWithChecks(_ view: SampleView) throws(OtolithError) {
@@ -193,8 +203,8 @@ public final class Monitor: @unchecked Sendable {
 
     package func requireOwnProcess() throws(OtolithError) { try birthplace.require("monitor") }
 
-    /// Stops, and leaves any failure in the state.
-    package func halt() {
+    /// Stops, and leaves any failure in the state. Unless it `waits`, a callback may still be running.
+    package func halt(waits: Bool = true) {
         let stopped: Run? = control.withLock {
             guard let run = lock.withLock({ run }) else { return nil }
             let last = run.stopSource()
@@ -205,8 +215,8 @@ public final class Monitor: @unchecked Sendable {
             }
             return run
         }
-        stopped?.stopCourier()
-        delivery.awaitRunningCallback()
+        stopped?.stopCourier(waits: waits)
+        if waits { delivery.awaitRunningCallback() }
         if stopped != nil { stops.send(state) }
     }
 

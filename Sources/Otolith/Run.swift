@@ -12,7 +12,7 @@ final class Run {
 
     init(
         _ source: Monitor.Source, _ configuration: Monitor.Configuration, delivery: Delivery,
-        shortcut: Shortcut
+        shortcut: Shortcut, bookmark: Bookmark
     )
         throws(OtolithError)
     {
@@ -25,7 +25,8 @@ final class Run {
         ) { () throws(OtolithError) in
             guard let path = configuration.record else { return nil }
             return try Recorder(
-                path: path, overwrite: configuration.overwrite, waitsForDisk: origin.isReplay)
+                path: path, overwrite: configuration.overwrite, waitsForDisk: origin.isReplay,
+                bookmark: bookmark)
         }
         self.intake = intake
         self.delivery = delivery
@@ -56,7 +57,11 @@ final class Run {
     }
 
     /// Ends the delivery thread, which may be inside a callback.
-    func stopCourier() {
-        if Delivery.isInsideCallback { courier.take()?.detach() } else { courier.take()?.join() }
+    func stopCourier(waits: Bool) {
+        if !waits || Delivery.isInsideCallback {
+            courier.take()?.detach()
+        } else {
+            courier.take()?.join()
+        }
     }
 }

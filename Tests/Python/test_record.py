@@ -141,3 +141,24 @@ def test_no_file_is_overwritten_unasked_and_never_the_source(cli, tmp_path):
     assert result.returncode != 0 and path.read_text() == before
     cli("record", "demo", "--output", path, "--overwrite", "--duration", 0.1)
     assert path.read_text().endswith(",end\n")
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_second_run_carries_on_in_the_same_file(overwrite, tmp_path):
+    def tilts(events):
+        return [(e.text, e.state.tilt) for e in events if e.state.tilt.position != "unknown"]
+
+    path = tmp_path / "run.csv"
+    with otolith.Monitor("demo", realtime=False, record=path, overwrite=overwrite) as monitor:
+        live = [*monitor.events("tilt")]
+        first = path.read_text()
+        live += monitor.events("tilt")
+        assert path.read_text().startswith(first) and path.read_text().count("time_ns") == 1
+        with pytest.warns(otolith.LogWarning, match="clock starts again"):
+            log = otolith.read(path)
+        assert len(log) == 2 * first.count(",sample\n") and (np.diff(log.t) > 0).all()
+        assert tilts(otolith.Monitor(path).events("tilt")) == tilts(live)
+
+        path.rename(tmp_path / "earlier.csv")
+        list(monitor)
+    assert path.read_text() == first

@@ -2,15 +2,32 @@ import Glibc
 import OtolithModel
 import OtolithSystem
 
+/// Where a monitor's recording stood when it stopped, so that its next run can carry on there.
+package final class Bookmark: @unchecked Sendable {
+    fileprivate struct Place: Equatable {
+        let (device, node, size): (dev_t, ino_t, off_t)
+
+        init(_ file: stat) { (device, node, size) = (file.st_dev, file.st_ino, file.st_size) }
+    }
+
+    /// One run at a time uses it.
+    fileprivate var place: Place?
+
+    package init() {}
+}
+
 /// The file that a recording goes to. It always ends with a whole row.
 final class OutputFile: @unchecked Sendable {
     let name: String
     private let descriptor: Int32
     private let isRegular: Bool
+    private let bookmark: Bookmark
     private var length = 0
+    /// Whether it already holds the runs before this one.
+    private(set) var isResumed = false
 
     /// A pipe or a device has nothing to lose, so it needs no `overwrite`.
-    init(path: String, overwrite: Bool) throws(OtolithError) {
+    init(path: String, overwrite: Bool, bookmark: Bookmark) throws(OtolithError) {
         let name = path.printable
         let flags = O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY
         var descriptor = open(path, flags | O_CREAT | O_EXCL, 0o666)
@@ -22,8 +39,15 @@ final class OutputFile: @unchecked Sendable {
         }
         var status = stat()
         isRegular = fstat(descriptor, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
-        (self.name, self.descriptor) = (name, descriptor)
+        (self.name, self.descriptor, self.bookmark) = (name, descriptor, bookmark)
         guard isRegular else { return }
+        isResumed = existed && status.st_size > 0 && bookmark.place == Bookmark.Place(status)
+        if isResumed {
+            // Whoever reads the earlier runs is not disturbed by more rows.
+            flock(descriptor, LOCK_EX | LOCK_NB)
+            length = Int(lseek(descriptor, 0, SEEK_END))
+            return
+        }
         if existed, !overwrite {
             throw OtolithError(
                 .invalid,
@@ -38,6 +62,8 @@ final class OutputFile: @unchecked Sendable {
     }
 
     deinit {
+        var status = stat()
+        if length > 0 && fstat(descriptor, &status) == 0 { bookmark.place = Bookmark.Place(status) }
         // A forked child shares the lock, and would otherwise keep it.
         if isRegular { flock(descriptor, LOCK_UN) }
         close(descriptor)

@@ -7,9 +7,14 @@ package final class Recorder: Sendable {
 
     /// With `waitsForDisk`, `append` waits for room and loses nothing. That suits a source with no
     /// pace of its own, such as a file.
-    package init(path: String, overwrite: Bool, waitsForDisk: Bool = false) throws(OtolithError) {
+    package init(
+        path: String, overwrite: Bool, waitsForDisk: Bool = false, bookmark: Bookmark = Bookmark()
+    ) throws(OtolithError) {
+        try requireMemory(
+            2 * DoubleBuffer.capacity, of: MemoryLayout<SourceInput>.stride + 16, to: "record")
         let queue = DoubleBuffer(
-            file: try OutputFile(path: path, overwrite: overwrite), waits: waitsForDisk)
+            file: try OutputFile(path: path, overwrite: overwrite, bookmark: bookmark),
+            waits: waitsForDisk)
         queue.writer = try Worker(name: "otolith-record") { queue.writeUntilClosed() }
         self.queue = queue
     }
@@ -29,7 +34,7 @@ package final class Recorder: Sendable {
 /// Two buffers that change places: the source fills one while the writer empties the other.
 private final class DoubleBuffer: @unchecked Sendable {
     /// 16 s at 8 kHz. Pages that are never filled take no memory.
-    private static let capacity = 1 << 17
+    static let capacity = 1 << 17
     /// The writer starts early once this many inputs wait.
     private static let batch = 2048
     /// The most that a killed process loses, in nanoseconds.
@@ -42,6 +47,7 @@ private final class DoubleBuffer: @unchecked Sendable {
     private let name: String
     private let waits: Bool
     private var waiting: [SourceInput] = []
+    private var taken: [SourceInput] = []
     private var lost = 0
     /// Kept apart, so that it is never lost and always comes last.
     private var end = SourceInput.end(nil)
@@ -50,6 +56,7 @@ private final class DoubleBuffer: @unchecked Sendable {
     init(file: OutputFile, waits: Bool) {
         (self.file, name, self.waits) = (file, file.name, waits)
         waiting.reserveCapacity(Self.capacity)
+        taken.reserveCapacity(Self.capacity)
     }
 
     func append(_ input: SourceInput) {
@@ -96,9 +103,8 @@ private final class DoubleBuffer: @unchecked Sendable {
     }
 
     private func write(to file: OutputFile) throws(OtolithError) {
-        var encoder = RecordingEncoder()
-        var taken: [SourceInput] = []
-        taken.reserveCapacity(Self.capacity)
+        var encoder = RecordingEncoder(resuming: file.isResumed)
+        var taken = exchange(&self.taken, with: [])
         func flush() throws(OtolithError) {
             try file.write(encoder.text.bytes) { lock.withLock { isClosed } }
             encoder.text.removeAll()

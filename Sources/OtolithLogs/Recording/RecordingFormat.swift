@@ -74,7 +74,11 @@ struct RecordingEncoder: ~Copyable {
     /// Rows without a time of their own repeat the last, so that the column stays integral.
     private var time: Int64 = 0
 
-    init() {
+    init(resuming: Bool = false) {
+        guard !resuming else {
+            append(.restart)
+            return
+        }
         text.append(RecordingFormat.header + "\n")
         append(event: "\(RecordingFormat.signature) \(RecordingFormat.version)")
     }
@@ -91,6 +95,7 @@ struct RecordingEncoder: ~Copyable {
             append(event: "stalled " + RecordingFormat.escape(reason))
         case .reconfigured(let info): append(info)
         case .markLevel: append(event: "mark-level")
+        case .restart: append(event: "restart")
         case .end(nil): append(event: "end")
         case .end(let error?):
             append(event: "failed \(error.code.rawValue) " + RecordingFormat.escape(error.message))

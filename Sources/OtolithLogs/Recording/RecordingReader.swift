@@ -7,6 +7,10 @@ final class RecordingReader: FormatReader {
     private var lastTime = Int64.min
     /// A reading that waits for the sample of its time.
     private var speed: (value: Double, time: Int64)?
+    /// What is added to each time, so that none runs back where another run begins.
+    private var offset: Int64 = 0
+    private var hasRestarted = false
+    private var shifted = LineTally()
     private var damaged = LineTally()
     private var holes = LineTally()
     private var unknown = LineTally()
@@ -52,6 +56,7 @@ final class RecordingReader: FormatReader {
             damaged.note(lines.file, "skipped", "that cannot be read"),
             holes.note(lines.file, "found", "marking inputs that a slow disk lost"),
             unknown.note(lines.file, "skipped", "with an event that this release does not know"),
+            shifted.note(lines.file, "carried the time on at", "where the clock starts again"),
             endNote,
         ].compactMap { $0 }
     }
@@ -59,7 +64,7 @@ final class RecordingReader: FormatReader {
     func next() throws(OtolithError) -> SourceInput {
         while let line = try lines.next() {
             guard !line.isEmpty, let input = parse(line) else { continue }
-            if case .end = input { try lookPastEnd() }
+            if case .end = input, try isResumed() { return restart() }
             return input
         }
         endNote =
@@ -67,21 +72,41 @@ final class RecordingReader: FormatReader {
         return .end(nil)
     }
 
-    /// A pipe is not waited for, since its writer may keep it open.
-    private func lookPastEnd() throws(OtolithError) {
-        guard lines.file.size != nil else { return }
+    /// Whether another run follows the end. A pipe is not waited for, since its writer may keep it
+    /// open.
+    private func isResumed() throws(OtolithError) -> Bool {
+        guard lines.file.size != nil else { return false }
         let last = lines.number
         while let line = try lines.next() {
             guard !line.isEmpty else { continue }
+            if line.text.hasSuffix(",restart") { return true }
             endNote =
                 "\(lines.file.name): the recording ends at line \(last), and what follows was not read. Give each recording a file of its own."
-            return
+            break
         }
+        return false
+    }
+
+    private func restart() -> SourceInput {
+        hasRestarted = true
+        return .restart
+    }
+
+    /// A run whose clock has gone back is put a second after the last.
+    private func carryOn(from stamp: Int64) {
+        hasRestarted = false
+        guard stamp &+ offset < lastTime else { return }
+        offset = min(lastTime, .max - 1_000_000_000) &+ 1_000_000_000 &- stamp
+        shifted.add(line: lines.number)
     }
 
     private func parse(_ line: Bytes) -> SourceInput? {
         var cells = RowCells(line: line)
-        guard let time = Numeral(cells.next())?.scaled(byTenTo: 0) else { return skip() }
+        guard let stamp = Numeral(cells.next())?.scaled(byTenTo: 0) else { return skip() }
+        if hasRestarted && line.reversed().starts(with: ",sample".utf8.reversed()) {
+            carryOn(from: stamp)
+        }
+        let time = stamp &+ offset
         var sample = Sample(
             time: time, accel: cells.vector(), gyro: cells.vector(), mag: cells.vector())
         guard !cells.isDamaged else { return skip() }
@@ -89,7 +114,7 @@ final class RecordingReader: FormatReader {
         if event.spells("sample") {
             guard time >= lastTime else { return skip() }
             lastTime = time
-            if let speed = speed.take(), speed.time == time { sample.speed = speed.value }
+            if let speed = speed.take(), speed.time == stamp { sample.speed = speed.value }
             return .sample(sample)
         }
         if event.spells("base"), let accel = sample.accel { return .base(time: time, accel: accel) }
@@ -102,8 +127,9 @@ final class RecordingReader: FormatReader {
         case "stalled": return .stalled(time: time, reason: RecordingFormat.unescape(text))
         case "speed":
             guard let value = Double(cell: text) else { return skip() }
-            speed = (value, time)
+            speed = (value, time &- offset)
         case "mark-level": return .markLevel
+        case "restart": return restart()
         case "end": return .end(nil)
         case "failed":
             let (number, message) = text.split(at: .space)
