@@ -83,7 +83,6 @@ final class TimeTests: LogTestCase {
     func testAnAmbiguousUnitIsAskedFor() {
         assertRefused(try read(text { "\($0.index)" }), mentioning: "--time-unit", "--rate")
         assertRefused(try read(text { "\($0.index * 1000)" }), mentioning: "--time-unit")
-        assertRefused(try read(text { "\(-$0.t)" }), mentioning: "backwards")
         assertRefused(try read(text("time (ms)") { "\($0.us)000" }), mentioning: "cannot be ms")
         check("time", ["rate": "25"]) { "\($0.index)" }
         check("time (s)", ["time_unit": "s/32768"]) { "\($0.t * 32768)" }

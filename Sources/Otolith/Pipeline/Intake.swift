@@ -22,6 +22,7 @@ final class Intake: SourceSink, @unchecked Sendable {
     @exclusivity(unchecked) private var heard: Int64? = monotonicNow()
     /// Threads that are waiting for the host. Their silence is not the sensor's.
     private var heldUp = 0
+    private var stamps = StampCheck()
     /// A reading that waits for the next sample.
     @exclusivity(unchecked) private var speed: Double?
 
@@ -62,15 +63,21 @@ final class Intake: SourceSink, @unchecked Sendable {
         if lossless { try makeRoom() }
         try lock.withLock { () throws(OtolithError) in
             try requireOpen()
-            switch input {
-            case .sample(let sample): try requireOrder(of: sample.time)
-            case .base(let time, _) where time >= pipeline.engine.span?.latest ?? .max:
-                try requireOrder(of: time)
-            default: break
+            defer {
+                let isPlain = !lossless && recorder == nil && stamps.isSettled
+                shortcut.intake = isPlain && !pipeline.status.isFinal ? .passUnretained(self) : nil
             }
-            accept(input)
-            let isPlain = !lossless && recorder == nil && !pipeline.status.isFinal
-            shortcut.intake = isPlain ? .passUnretained(self) : nil
+            if case .end = input {
+                releaseWithheld()
+                pipeline.notes = stamps.notes(span: pipeline.engine.span)
+            }
+            guard case .sample(var sample) = input, let span = pipeline.engine.span else {
+                return accept(input)
+            }
+            if let held = speed.take(), sample.speed == nil { sample.speed = held }
+            let (first, second) = try stamps.admit(sample, span: span, wasSilent: heard == nil)
+            first.map(accept)
+            second.map(accept)
         }
     }
 
@@ -90,6 +97,7 @@ final class Intake: SourceSink, @unchecked Sendable {
                 throw OtolithError(
                     .state, "There is no pose to take as level. Wait for the status running.")
             }
+            releaseWithheld()
             accept(.markLevel)
         }
     }
@@ -116,6 +124,7 @@ final class Intake: SourceSink, @unchecked Sendable {
     /// Takes nothing more, completes the recording, and returns the last state.
     func close() -> Monitor.State {
         lock.withLock {
+            releaseWithheld()
             (isOpen, shortcut.intake) = (false, nil)
             lock.notifyAll()
             closeRecording()
@@ -129,17 +138,7 @@ final class Intake: SourceSink, @unchecked Sendable {
         }
     }
 
-    private func requireOrder(of time: Int64) throws(OtolithError) {
-        guard !pipeline.engine.isInOrder(time), let latest = pipeline.engine.span?.latest else {
-            return
-        }
-        throw OtolithError(
-            .invalid,
-            time < latest
-                ? "Time ran backwards, from \(latest) to \(time) ns, so the sample was left out. "
-                    + "Use a monotonic clock, or restart the monitor."
-                : "Time \(time) ns is over a century after the first sample. Check its unit.")
-    }
+    private func releaseWithheld() { stamps.withheld.take().map { accept(.sample($0)) } }
 
     private func makeRoom() throws(OtolithError) {
         if (Delivery.isInsideCallback || delivery.hostDispatches) && !delivery.hasRoom {
@@ -167,6 +166,7 @@ final class Intake: SourceSink, @unchecked Sendable {
     }
 
     private func stall(_ reason: String) {
+        releaseWithheld()
         let silence = min(heard.map { monotonicNow() - $0 } ?? 0, pipeline.engine.stallTimeout)
         heard = nil
         accept(.stalled(time: (pipeline.engine.span?.latest ?? 0) &+ silence, reason: reason))

@@ -5,9 +5,9 @@ struct Pipeline {
     /// The order of the events of one input, after the status.
     private static let order: [Event.Kind] = {
         let kinds = Descriptor.all.map(\.kind)
-        let inFreeFall = Event.Kind(rawValue: DetectorKind.inFreeFall)
-        return kinds.filter { !inFreeFall.contains($0) } + [.deviceMotion]
-            + kinds.filter(inFreeFall.contains)
+        let withoutGravity = Event.Kind(rawValue: DetectorKind.withoutGravity)
+        return kinds.filter { !withoutGravity.contains($0) } + [.deviceMotion]
+            + kinds.filter(withoutGravity.contains)
     }()
 
     var engine: Engine
@@ -20,13 +20,16 @@ struct Pipeline {
     private var pace: Pace
     /// The elapsed time of the latest event.
     private var published: Int64 = 0
+    /// Nanoseconds that passed before the engine's first sample, in the runs before a restart.
+    private var earlier: Int64 = 0
+    private var detectors: DetectorSettings
     private let detected: Event.Kind
     private let stallTimeout: Double
     private let publish: (Event) -> Void
 
     init(_ configuration: Monitor.Configuration, publish: @escaping (Event) -> Void) {
         (detected, stallTimeout) = (configuration.detect, configuration.stallTimeout)
-        self.publish = publish
+        (self.publish, detectors) = (publish, configuration.detectors)
         pace = Pace(rate: configuration.deviceMotionRate)
         engine = Engine(
             configuration.detectors, stallTimeout: nanoseconds(upToADay: stallTimeout))
@@ -56,6 +59,7 @@ struct Pipeline {
             tell(engine.update(.silence(time: time)), reason: reason)
         case .reconfigured(let info): reconfigure(info)
         case .markLevel: _ = engine.update(.markLevel)
+        case .restart: restart()
         case .end(let error): end(error)
         }
     }
@@ -116,6 +120,17 @@ struct Pipeline {
         if isNews { announceEngine(at: engine.heard) }
     }
 
+    @inline(never) private mutating func restart() {
+        let lost = engine.update(.silence(time: engine.span?.latest ?? 0))
+        tell(Event.Kind(rawValue: lost.bits), at: lost.time)
+        let (fusion, timeout) = (engine.fusion.afresh, engine.stallTimeout)
+        detectors.level.reference = engine.reports.level.reference
+        engine = Engine(detectors, stallTimeout: timeout)
+        engine.fusion = fusion
+        (earlier, published) = (min(earlier + max(published, lost.time), Engine.longestRun - 1), 0)
+        status = .starting
+    }
+
     @inline(never) private mutating func end(_ failure: OtolithError?) {
         let last = engine.update(failure == nil ? .end : .silence(time: engine.span?.latest ?? 0))
         tell(Event.Kind(rawValue: last.bits), at: last.time)
@@ -137,7 +152,7 @@ struct Pipeline {
     private mutating func post(_ kind: Event.Kind, at elapsed: Int64) {
         published = max(published, elapsed)
         let time = (engine.span?.first ?? 0) &+ published
-        publish(Event(kind: kind, time: time, elapsed: published, state: state))
+        publish(Event(kind: kind, time: time, elapsed: earlier + published, state: state))
     }
 }
 

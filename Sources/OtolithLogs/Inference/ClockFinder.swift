@@ -17,19 +17,17 @@ struct ClockFinder {
         if let name = choice.places["t"] {
             let chosen = candidate(try table.column(name, option: "columns"))
             guard !chosen.values.isEmpty else { throw noTimes(among: [chosen]) }
-            return try clock(from: chosen)
+            if !chosen.standsStill { return try clock(from: chosen) }
         }
         let all = choice.omitted.contains(.time) ? [] : candidates()
         let usable = all.filter {
             $0.runsForward && !($0.label.has(.other) && $0.repeats)
-                || logger?.isPlain == true && !$0.values.isEmpty && !isReversed($0)
+                || logger?.isPlain == true && !$0.values.isEmpty && !$0.standsStill
         }
         if let best = usable.max(by: { merit($0).lexicographicallyPrecedes(merit($1)) }) {
             return try clock(from: best)
         }
-        guard !all.contains(where: isReversed), let (rate, reason) = statedRate else {
-            throw noTimes(among: all)
-        }
+        guard let (rate, reason) = statedRate else { throw noTimes(among: all) }
         let counter = table.labels.indices.lazy.filter { table.labels[$0].has(.counter) }.map(
             candidate
         )
@@ -48,9 +46,9 @@ struct ClockFinder {
         return clock
     }
 
-    private func isReversed(_ candidate: ClockCandidate) -> Bool {
-        let steps = candidate.steps
-        return steps.count >= 4 && steps.count { $0 < 0 } * 10 >= steps.count * 9
+    /// Such a row belongs to another sensor, and may share its time with this one's.
+    private var hasRowsWithoutSensor: Bool {
+        table.cells(sensor.columns[0]).contains { $0.withBytes(\.isAbsent) }
     }
 
     private func candidates() -> [ClockCandidate] {
@@ -92,6 +90,7 @@ struct ClockFinder {
             found.values = zip(found.values, cells(column + 1)).map { $0 + (Double($1) ?? 0) / 1e9 }
             found.isSplit = true
         }
+        found.orient()
         return found
     }
 
@@ -106,7 +105,7 @@ struct ClockFinder {
             column > 0 && label.unit(of: .time) == .nanosecond && self.candidate(column - 1).isSplit
         return [
             isFraction || label.has(.other) || label.sensor != nil && !isOwn ? 0 : 1,
-            name == preferred ? 1 : 0,
+            candidate.isReversed ? 0 : 1, name == preferred ? 1 : 0,
             candidate.repeats && !isOwn ? 0 : 1, isOwn ? 1 : 0,
             label.has(.device) || label.words.contains("realtime") ? 1 : 0,
             label.words.contains("elapsed") ? 0 : 1,
@@ -133,6 +132,16 @@ struct ClockFinder {
                 first: candidate.values.quantile(0.5) ?? 0)
             (clock.unit, clock.period) = (unit, candidate.period.map { $0 * unit.factor * 1e9 })
             clock.finding = Finding("time", "\(name) in \(unit.name)", reason)
+        }
+        let unit = clock.unit?.factor ?? 1
+        if !hasRowsWithoutSensor, let period = candidate.batchPeriod(unit: unit) {
+            if !clock.isCoarse { clock.period = period * unit * 1e9 }
+            (clock.isCoarse, clock.nearness) = (true, Int64(period * unit * 1e9 / 4))
+        }
+        if candidate.isReversed {
+            clock.isReversed = true
+            clock.notes.append(
+                "\(table.file.name): its newest row is first, so it was read backwards.")
         }
         if clock.isCoarse {
             clock.notes.append(
@@ -226,12 +235,6 @@ struct ClockFinder {
     }
 
     private func noTimes(among rejected: [ClockCandidate]) -> OtolithError {
-        if let reversed = rejected.first(where: isReversed) {
-            return OtolithError(
-                .data,
-                "\(table.file.name): \(table.name(reversed.column)) runs backwards. Sort the rows, oldest first."
-            )
-        }
         let cause = rejected.first.map {
             "no usable times: \(table.name($0.column)) does not count up from \((table.cells($0.column).first ?? "").quoted)"
         }

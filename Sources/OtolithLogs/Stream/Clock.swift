@@ -22,6 +22,10 @@ struct Clock {
     var unit: Unit?
     /// Whether the clock is so coarse that rows must be spread over each of its steps.
     var isCoarse = false
+    /// Rows that follow each other within these nanoseconds share a step of a coarse clock.
+    var nearness: Int64 = 0
+    /// Whether the newest row comes first.
+    var isReversed = false
     /// Whether the times start again at midnight.
     var isTimeOfDay = false
     var finding: Finding

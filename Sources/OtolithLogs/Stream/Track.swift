@@ -5,10 +5,13 @@ import OtolithModel
 ///     a stamp or two out of order    0 1 3 2 4      ->  0 1 3 3 4
 ///     one wild stamp                 0 1 900 3 4    ->  0 1 2 3 4
 ///     a clock that wraps or resets   98 99 0 1      ->  98 99 100 101
-///     a coarse clock                 0 0 2 2 4 4    ->  0 1 2 3 4 5
+///     a coarse clock, or batches     0 0 2 2 4 4    ->  0 1 2 3 4 5
+///     the newest row first           3 2 1 0        ->  0 1 2 3
 final class Track {
     /// The longest run of rows with one stamp that is spread.
     private static let runLimit = 8192
+    /// More rows than this with one stamp get a note, where the clock had seemed fine.
+    private static let longestStandstill = 64
 
     let file: InputFile
     /// Nanoseconds between rows.
@@ -16,7 +19,12 @@ final class Track {
     // Nothing here is re-entrant, so the run-time checks on each row are spared.
     @exclusivity(unchecked) private var rows: RowReader
     private let isCoarse: Bool
+    private let nearness: Int64
     private let isTimeOfDay: Bool
+    private let isReversed: Bool
+    /// The rows that are left of a file that has its newest first.
+    private var stack: [Row]?
+    private var (repeats, standstills) = (0, LineTally())
     /// A step longer than this, either way, is looked into.
     private let leap: Int64
     private var ahead = Row()
@@ -39,6 +47,7 @@ final class Track {
             table.file, clock.isCoarse, clock.isTimeOfDay, offset
         )
         period = Int64(min(max(clock.period ?? 1e7, 1), 1e14))
+        (nearness, isReversed) = (clock.nearness, clock.isReversed)
         leap = 20 * period
         if isCoarse { run.reserveCapacity(Self.runLimit) }
     }
@@ -48,6 +57,9 @@ final class Track {
             + [
                 mended.note(file, "mended the time of", "where it was missing or out of order"),
                 restarts.note(file, "carried the time on at", "where the clock starts again"),
+                standstills.note(file, "found", "after which the time stands still").map {
+                    "\($0) To ignore it, set \(flag("columns", "t=none")) and \(flag("rate", "HZ"))."
+                },
             ].compactMap { $0 }
     }
 
@@ -74,7 +86,7 @@ final class Track {
     private func readInOrder(into row: inout Row) throws(OtolithError) -> Bool {
         if isAhead {
             (row, isAhead) = (ahead, false)
-        } else if try !rows.read(into: &row) {
+        } else if try !readRow(into: &row) {
             return false
         }
         let time = shifted(row.time)
@@ -83,8 +95,27 @@ final class Track {
         } else {
             row.time = try mend(time, line: row.line)
         }
+        repeats = row.time == last ? repeats &+ 1 : 0
+        if repeats == Self.longestStandstill && !isCoarse { standstills.add(line: row.line) }
         last = row.time
         return true
+    }
+
+    @inline(__always) private func readRow(into row: inout Row) throws(OtolithError) -> Bool {
+        guard _slowPath(isReversed) else { return try rows.read(into: &row) }
+        if stack == nil { stack = try allRows() }
+        guard let next = stack?.popLast() else { return false }
+        row = next
+        return true
+    }
+
+    private func allRows() throws(OtolithError) -> [Row] {
+        var (all, row) = ([Row](), Row())
+        while try rows.read(into: &row) {
+            try all.makeRoom(to: "turn round a log whose newest row is first")
+            all.append(row)
+        }
+        return all
     }
 
     private func shifted(_ time: Int64) -> Int64? {
@@ -95,7 +126,9 @@ final class Track {
     private func mend(_ time: Int64?, line: Int) throws(OtolithError) -> Int64 {
         // A coarse clock may stamp only the first row of each packet.
         if time == nil, isCoarse, let last { return last }
-        isAhead = try rows.read(into: &ahead)
+        var next = Row()
+        isAhead = try readRow(into: &next)
+        ahead = next
         let following = isAhead ? shifted(ahead.time) : nil
         guard let last else {
             // Some loggers write a first row before their clock is set.
@@ -125,7 +158,9 @@ final class Track {
         runIndex = 0
         if afterRun == nil { afterRun = try nextInOrder() }
         guard let stamp = afterRun?.time else { return }
-        while let row = afterRun, row.time == stamp, run.count < Self.runLimit {
+        while let row = afterRun, row.time - (run.last?.time ?? stamp) <= nearness,
+            run.count < Self.runLimit
+        {
             run.append(row)
             afterRun = try nextInOrder()
         }

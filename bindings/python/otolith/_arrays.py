@@ -75,6 +75,19 @@ def times(
     return seconds, np.where(latest < 0, previous, nanoseconds[latest]), ~usable
 
 
+def require_progress(times: NDArray[np.int64]) -> None:
+    """For a whole recording. A part of one may be a single batch, with a single stamp."""
+    if len(times) >= 4 and times[0] == times[-1] and not np.any(times != times[0]):
+        raise InvalidError(
+            f"Every time in t is {times[0] / 1e9}. Give each row its own, such as "
+            "numpy.arange(len(accel)) / rate."
+        )
+    if len(times) >= 4 and times[-1] < times[0]:
+        steps = np.sign(np.diff(times))
+        if np.count_nonzero(steps < 0) >= max(0.9 * np.count_nonzero(steps), 3):
+            raise InvalidError("t runs backwards. Sort the rows, oldest first.")
+
+
 def warn_of_units(t: Array, accel: Array | None, gyro: Array | None) -> None:
     """Looks at a few rows for the usual mistakes, which give wrong results and no error."""
     if len(t) < 20:

@@ -151,7 +151,7 @@ class Fusion:
         speed: ArrayLike | None = None,
     ) -> DeviceMotions:
         """Takes the next rows of a recording, as `fuse` does."""
-        return self._run(_update_many, t, speed, accel, gyro, mag)
+        return self._run(_update_many, t, speed, accel, gyro, mag, is_whole=False)
 
     def smooth(
         self,
@@ -195,6 +195,7 @@ class Fusion:
         t: ArrayLike,
         speed: ArrayLike | None,
         *given: ArrayLike | None,
+        is_whole: bool = True,
     ) -> DeviceMotions:
         import numpy as np
 
@@ -203,6 +204,8 @@ class Fusion:
         previous = self._read().time if function is _update_many else 0
         seconds, times, damaged = _arrays.times(t, previous or None)
         count = len(times)
+        if is_whole and damaged is None:
+            _arrays.require_progress(times)
         names = ("accel", "gyro", "mag")
         sensors = [_arrays.readings(given[i], name, count) for i, name in enumerate(names)]
         speeds = _arrays.speeds(speed, count)

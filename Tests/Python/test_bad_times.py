@@ -1,0 +1,158 @@
+"""Stamps that stand still, come in batches, run backwards or leap."""
+
+import warnings
+
+import numpy as np
+import pytest
+
+import otolith
+from imu_simulator import in_hand, simulate
+
+HEADER = "t,ax,ay,az,gx,gy,gz"
+
+
+@pytest.fixture(scope="module")
+def r():
+    return simulate(24, **in_hand(5))
+
+
+def write(path, t, r, header=HEADER, order=1):
+    np.savetxt(path, np.c_[t, r.accel, r.gyro][::order], "%.6f", ",", header=header, comments="")
+    return path
+
+
+def read(path, **settings):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", otolith.LogWarning)
+        return otolith.read(path, **settings)
+
+
+def on_arrival(t, size, spacing=0.0, jitter=0.0):
+    """Each batch gets the time of its last reading, late by up to `jitter`."""
+    batch, place = np.divmod(np.arange(len(t)), size)
+    late = np.random.default_rng(1).uniform(0, jitter, batch[-1] + 1)
+    return (batch * size + size - 1) * t[1] + late[batch] + place * spacing
+
+
+def error(r, motions):
+    return np.sqrt(np.mean(r.tilt_errors(motions)[r.t > 8] ** 2))
+
+
+def pushed(t, r, **settings):
+    """The events, and how many pushes were refused."""
+    events, refused = [], 0
+    with otolith.Monitor("push", lossless=True, detect="level", **settings) as monitor:
+        for subscribe in monitor.on.status, monitor.on.level:
+            subscribe(events.append)
+        monitor.start()
+        for sample in zip(t, r.accel, r.gyro, strict=True):
+            try:
+                monitor.push(*sample)
+            except otolith.InvalidError:
+                refused += 1
+        monitor.finish()
+        monitor.wait()
+    return events, refused
+
+
+def last_error(r, events):
+    true = r.fuse().gravity[-1]
+    return np.degrees(np.arccos(min(np.dot(events[-1].state.device_motion.gravity, true), 1)))
+
+
+def test_equal_stamps_need_a_rate(r, tmp_path):
+    path = write(tmp_path / "log.csv", 0 * r.t, r)
+    for settings in {}, {"columns": "t=t"}:
+        with pytest.raises(otolith.DataError, match="does not count up.*rate"):
+            read(path, **settings)
+        assert read(path, rate=100, **settings).t == pytest.approx(r.t)
+    with pytest.raises(otolith.InvalidError, match="Every time in t is 0.0.*rate"):
+        otolith.fuse(0 * r.t, r.accel, r.gyro)
+    events, _ = pushed(0 * r.t, r)
+    assert any(e.state.status == "stalled" and "same time" in e.text for e in events)
+
+
+def test_a_clock_that_stops_midway_gets_a_note(r, tmp_path):
+    log = read(write(tmp_path / "log.csv", np.minimum(r.t, 20), r))
+    assert "the time stands still" in "".join(log.notes)
+
+
+@pytest.mark.parametrize("spacing", [0, 5e-6, 2e-4])
+@pytest.mark.parametrize(("size", "jitter"), [(3, 0), (10, 0), (10, 0.005), (32, 0.01)])
+def test_batches_are_spread_live(r, size, jitter, spacing):
+    t = on_arrival(r.t, size, spacing, jitter)
+    assert error(r, otolith.fuse(t, r.accel, r.gyro)) < error(r, r.fuse()) + 1
+    assert error(r, otolith.fuse(t, r.accel, r.gyro, smooth=True)) < 1.5
+    events, refused = pushed(t, r)
+    assert refused == 0 and last_error(r, events) < 1.5
+
+
+@pytest.mark.parametrize("spacing", [0, 5e-5])
+@pytest.mark.parametrize("size", [4, 10, 100])
+@pytest.mark.parametrize("header", [HEADER, "time (s),accel x,accel y,accel z,gx,gy,gz"])
+def test_a_files_batches_are_spread_evenly(r, header, size, spacing, tmp_path):
+    log = read(write(tmp_path / "log.csv", on_arrival(r.t, size, spacing), r, header))
+    assert log.t == pytest.approx(r.t, abs=0.006)
+    assert "spread evenly" in "".join(log.notes)
+
+
+def test_a_logger_that_sleeps_between_bursts_keeps_its_times(r, tmp_path):
+    t = r.t + 30 * (r.t // 2)
+    assert read(write(tmp_path / "log.csv", t, r)).t == pytest.approx(t, abs=1e-6)
+
+
+@pytest.mark.parametrize("step", [0.01, 0.1])
+@pytest.mark.parametrize("header", [HEADER, "time (s),accel x,accel y,accel z,gx,gy,gz"])
+def test_a_file_with_its_newest_row_first(r, header, step, cli, tmp_path):
+    t = np.floor(r.t / step + 1e-6) * step
+    path = write(tmp_path / "log.csv", t, r, header, order=-1)
+    log = read(path)
+    assert log.t == pytest.approx(r.t, abs=1e-3) and log.accel == pytest.approx(r.accel, abs=1e-6)
+    assert "newest row is first" in "".join(log.notes)
+    assert cli("fuse", "-", input=path.read_text()).stdout == cli("fuse", path).stdout
+
+
+def test_arrays_with_their_newest_row_first_are_refused(r):
+    with pytest.raises(otolith.InvalidError, match="Sort the rows"):
+        otolith.fuse(r.t[::-1], r.accel, r.gyro)
+
+
+@pytest.mark.parametrize("ahead", [10, 3600, 1e9])
+def test_one_wild_stamp_costs_one_sample(r, ahead):
+    t = r.t.copy()
+    t[1000] += ahead
+    (events, refused), (usual, _) = pushed(t, r), pushed(r.t, r)
+    assert refused == 0 and [e.kind for e in events] == [e.kind for e in usual]
+    assert events[-1].elapsed == usual[-1].elapsed and "stamped far ahead" in events[-1].text
+
+
+@pytest.mark.parametrize("wild", [slice(0, 1), slice(500, 503), slice(0, 500)])
+def test_a_clock_that_goes_back_for_good_is_followed(r, wild, tmp_path):
+    t = r.t.copy()
+    t[wild] += 3600
+    events, refused = pushed(t, r, record=tmp_path / "run.csv")
+    assert refused == 1 and last_error(r, events) < 1.5
+    assert [e.elapsed for e in events] == sorted(e.elapsed for e in events)
+    assert len(read(tmp_path / "run.csv")) == len(t) - 1
+
+
+def test_a_true_leap_loses_nothing(r, tmp_path):
+    t = r.t + 60 * (r.t > 10) + 60 * (r.t == r.t[-1])
+    events, refused = pushed(t, r, record=tmp_path / "run.csv")
+    assert refused == 0 and [e.state.status for e in events].count("stalled") >= 2
+    assert read(tmp_path / "run.csv").t == pytest.approx(t)
+
+
+def test_the_awkward_files_of_this_kind(shared):
+    folder = shared / "logs/awkward"
+    for name in "zero-stamps", "batches-equal", "batches-close", "newest-first":
+        log = read(folder / f"{name}.csv", **({"rate": 50} if "zero" in name else {}))
+        assert log.t[-1] == pytest.approx(7.98, abs=0.05), name
+        assert log.fuse().gravity[-1] == pytest.approx([-0.497, 0.422, -0.759], abs=0.03), name
+
+
+def test_stamps_that_jump_both_ways_are_no_batches(tmp_path):
+    path = tmp_path / "log.csv"
+    stamps = [0, 0.25, 4e22, 0.75, 9e9, 1.25, -80, -79]
+    path.write_text("t,ax,ay,az\n" + "".join(f"{t},0,0,9.8\n" for t in stamps))
+    assert len(read(path)) == len(stamps)
