@@ -34,7 +34,7 @@ _keys = itertools.count(1)
 def _route(event: Any, key: int) -> None:
     listener = _live.get(key)
     if listener is not None:
-        listener.deliver(event.contents.read())
+        listener.deliver(event.contents)
 
 
 # The one C callback. It is never collected, so the library can never call freed code.
@@ -50,22 +50,28 @@ class Listener:
         require_function(handler)
         self._monitor, self._pointer = monitor, monitor.pointer
         self._handler, self._kept = handler, kept
-        key = next(_keys)
-        _live[key] = self
-        self._number = _subscribe(self._pointer, kinds, _trampoline, key, None)
+        self._key = next(_keys)
+        _live[self._key] = self
+        self._number = _subscribe(self._pointer, kinds, _trampoline, self._key, None)
         kept.add(self)
 
     def cancel(self) -> None:
-        _unsubscribe(self._pointer, self._number)
+        _live.pop(self._key, None)
+        if not self._monitor.is_closed:
+            self._monitor.calls.wait(self)
+            _unsubscribe(self._pointer, self._number)
         self._kept.discard(self)
 
-    def deliver(self, event: Event) -> None:
+    def deliver(self, event: CEvent) -> None:
+        self._monitor.calls.enter(self)
         try:
-            self._handler(event)
+            self._handler(event.read())
         except Exception:
             log.exception("The handler %r failed", self._handler)
         except BaseException as leaving:
             self._monitor.leave(leaving)
+        finally:
+            self._monitor.calls.leave(self)
 
 
 class Handlers:

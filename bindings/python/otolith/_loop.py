@@ -1,15 +1,16 @@
 """Carries events or values from their callbacks to a `for` or `async for` loop."""
 
 import asyncio
-import collections
 import contextlib
 import threading
-import weakref
+import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from typing import Generic, TypeVar
 
-from ._errors import OtolithError, StateError
-from ._monitor_handle import PATIENCE, MonitorHandle
+from ._backlog import Backlog
+from ._calls import PATIENCE
+from ._errors import InvalidError, OtolithError, StateError
+from ._monitor_handle import MonitorHandle
 
 Item = TypeVar("Item")
 # Takes a function for each item and one for the end, and returns what cancels.
@@ -17,8 +18,10 @@ Subscribe = Callable[
     [Callable[[Item], None], Callable[[Exception | None], None]], Callable[[], None]
 ]
 
-# Items that are taken ahead of the loop. Beyond them, the library's rules for a slow host apply.
+# Items that are taken ahead of a loop, before a sender that may wait for it does.
 _LOOK_AHEAD = 16
+# Seconds without a turn after which a replay that has other listeners leaves a loop behind.
+_IDLE = 0.25
 
 
 class Loop(Generic[Item]):
@@ -27,11 +30,29 @@ class Loop(Generic[Item]):
     Any monitor that is idle at its first turn runs for it.
     """
 
-    def __init__(self, subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]) -> None:
+    def __init__(
+        self,
+        subscribe: Subscribe[Item],
+        monitors: Sequence[MonitorHandle],
+        keepers: Sequence[set[object]],
+        backlog: Backlog[Item],
+        is_live: bool,
+    ) -> None:
+        """`keepers` has the listeners of each source."""
+        self._is_open = False
         # It holds the sources, which must outlive the loop.
         self._subscribe = subscribe
-        self._inbox = _Inbox(subscribe, monitors)
-        self._close = weakref.finalize(self, self._inbox.close)
+        self._inbox = _Inbox(subscribe, monitors, keepers, backlog, is_live)
+        self._is_open = True
+
+    # Unlike a finalizer, this lets a loop be collected that its monitor's handler refers to.
+    def __del__(self) -> None:
+        self._close()
+
+    def _close(self) -> None:
+        if self._is_open:
+            self._is_open = False
+            self._inbox.close()
 
     def __iter__(self) -> Iterator[Item]:
         return self
@@ -57,9 +78,10 @@ class Loop(Generic[Item]):
     def _goes_on(self) -> bool:
         goes_on = False
         try:
-            if self._close.alive:
-                self._inbox.begin()
-                goes_on = not self._inbox.is_spent
+            if self._is_open:
+                with self._inbox.unless_closed():
+                    self._inbox.begin()
+                    goes_on = not self._inbox.is_spent
         finally:
             if not goes_on:
                 self._close()
@@ -67,12 +89,20 @@ class Loop(Generic[Item]):
 
 
 class _Inbox(Generic[Item]):
-    def __init__(self, subscribe: Subscribe[Item], monitors: Sequence[MonitorHandle]) -> None:
+    def __init__(
+        self,
+        subscribe: Subscribe[Item],
+        monitors: Sequence[MonitorHandle],
+        keepers: Sequence[set[object]],
+        backlog: Backlog[Item],
+        is_live: bool,
+    ) -> None:
         for monitor in monitors:
             monitor.settle()
         self._stops = {monitor: monitor.stops for monitor in monitors}
         self._started: list[MonitorHandle] = []
-        self._items: collections.deque[Item] = collections.deque()
+        self._items, self._keepers, self._is_live = backlog, keepers, is_live
+        self._last_turn = 0.0
         self._has_ended = False
         self._error: Exception | None = None
         self._changed = threading.Condition()
@@ -83,6 +113,9 @@ class _Inbox(Generic[Item]):
     def begin(self) -> None:
         """Notes the loop's thread, and at the first turn starts what is idle."""
         is_first, self._reader = self._reader is None, threading.get_ident()
+        self._last_turn = time.monotonic()
+        for monitor in self._stops:
+            monitor.busy.discard(threading.get_ident())
         for monitor in self._stops if is_first else ():
             if monitor.is_over and not self._has_ended and not self._is_stopped:
                 monitor.start()
@@ -96,12 +129,21 @@ class _Inbox(Generic[Item]):
             for monitor in self._started:
                 stopping.callback(self._stop, monitor)
 
+    @contextlib.contextmanager
+    def unless_closed(self) -> Iterator[None]:
+        """Another thread, or the program's exit, may close a monitor between any two calls."""
+        try:
+            yield
+        except (InvalidError, StateError):
+            if not any(monitor.is_closed for monitor in self._stops):
+                raise
+
     def take(self) -> Item | None:
         """The next item, if one has come."""
         with self._changed:
             if self._items and not self._is_stopped:
                 self._changed.notify_all()
-                return self._items.popleft()
+                return self._items.pop()
         return None
 
     @property
@@ -124,7 +166,7 @@ class _Inbox(Generic[Item]):
 
     def wait(self) -> None:
         with self._changed:
-            if self._changed.wait_for(lambda: self._items or self._has_ended, PATIENCE):
+            if self._changed.wait_for(lambda: len(self._items) or self._has_ended, PATIENCE):
                 return
         for monitor in self._stops:
             try:
@@ -153,24 +195,38 @@ class _Inbox(Generic[Item]):
         return any(monitor.stops != stops for monitor, stops in self._stops.items())
 
     def _stop(self, monitor: MonitorHandle) -> None:
-        with contextlib.suppress(StateError):  # In a forked child there is nothing to stop.
+        # In a forked child there is nothing to stop.
+        with contextlib.suppress(StateError), self.unless_closed():
             if monitor.stops == self._stops[monitor] and not monitor.is_idle:
                 monitor.stop()
 
+    @property
+    def _may_hold_up(self) -> bool:
+        """Whether a sender may wait for room. That must neither deadlock nor silence another."""
+        if self._reader in (None, threading.get_ident()):
+            return False
+        if any(self._reader in monitor.busy for monitor in self._stops):
+            return False
+        is_alone = all(len(listeners) <= 1 for listeners in self._keepers)
+        return is_alone or (not self._is_live and time.monotonic() - self._last_turn < _IDLE)
+
     def _offer(self, item: Item) -> None:
-        # A sender on another thread waits for room, once there is a loop to make some.
-        may_wait = self._reader not in (None, threading.get_ident())
         with self._changed:
-            while may_wait and len(self._items) >= _LOOK_AHEAD:
+            while len(self._items) >= _LOOK_AHEAD and self._may_hold_up:
                 if self._has_ended or self._is_stopped:
                     return
                 self._changed.wait(PATIENCE)
-            self._items.append(item)
+            if not self._has_ended:
+                try:
+                    self._items.append(item)
+                except StateError as error:
+                    self._end(error)
             self._notify()
 
     def _end(self, error: Exception | None) -> None:
         with self._changed:
-            self._has_ended, self._error = True, error
+            if not self._has_ended:
+                self._has_ended, self._error = True, error
             self._notify()
 
     def _notify(self) -> None:

@@ -4,11 +4,15 @@ import contextlib
 import ctypes
 import math
 import os
+import re
+import threading
 import time
 import weakref
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ._backlog import Backlog, LiveBacklog
+from ._calls import catching
 from ._config import Setting, Source, config
 from ._errors import InvalidError, StateError
 from ._events import KINDS, Event, Kind, State, bits
@@ -31,6 +35,21 @@ _finish = checked("monitor_finish", Handle)
 _mark_level = checked("monitor_mark_level", Handle)
 
 _Self = TypeVar("_Self", bound="Monitor")
+_LIVE_SOURCES = r"push$|(ip|usb|serial|local|xml):"
+
+
+def _is_lossless(source: object, settings: dict[str, Setting]) -> bool:
+    """Whether the library will wait for a slow host: when told to, and by default in a replay."""
+
+    def flag(name: str, default: bool) -> bool:
+        value = settings.get(name)
+        return default if value is None else str(value).lower() in ("true", "1")
+
+    name = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
+    if not isinstance(name, str):
+        return flag("lossless", source is not None)
+    is_live = flag("realtime", True) if name == "demo" else re.match(_LIVE_SOURCES, name)
+    return flag("lossless", not is_live)
 
 
 class Monitor:
@@ -60,6 +79,7 @@ class Monitor:
         self._finalizer = weakref.finalize(self, self._handle.destroy)
         # The handlers and streams that listen. Only the monitor keeps them alive.
         self._kept: set[object] = set()
+        self._is_lossless = _is_lossless(source, settings)
         self.on = Handlers(self._handle, self._kept)
 
     def __enter__(self: _Self) -> _Self:
@@ -114,6 +134,7 @@ class Monitor:
         if not timeout >= 0:
             raise InvalidError(f"The timeout must be zero or more seconds, not {timeout}.")
         deadline = time.monotonic() + timeout
+        self._handle.busy.add(threading.get_ident())
         while True:
             left = max(deadline - time.monotonic(), 0)
             is_over = self._handle.wait(left)
@@ -141,7 +162,8 @@ class Monitor:
 
             return Listener(self._handle, heard, handle, self._kept).cancel
 
-        return Loop(subscribe, [self._handle])
+        backlog = Backlog[Event]() if self._is_lossless else LiveBacklog("overflow" in yielded)
+        return Loop(subscribe, [self._handle], [self._kept], backlog, is_live=not self._is_lossless)
 
     def fileno(self) -> int:
         """A descriptor for `select` or `asyncio`, readable while events are pending.
@@ -152,7 +174,8 @@ class Monitor:
 
     def dispatch(self) -> int:
         """Runs the handlers for the pending events on this thread, and returns how many."""
-        count = int(_dispatch(self._handle.pointer))
+        with catching(self._handle.leave):
+            count = int(_dispatch(self._handle.pointer))
         self._handle.raise_if_leaving()
         return count
 
@@ -170,6 +193,7 @@ class Monitor:
         stamp = nanoseconds(time)
         if speed is not None and not math.isnan(number(speed, "speed")):
             self.push_speed(speed)
+        self._handle.busy.add(threading.get_ident())
         _push(self._handle.pointer, stamp, *readings)
 
     def push_speed(self, speed: float) -> None:
@@ -185,6 +209,7 @@ class Monitor:
 
     def finish(self) -> None:
         """Says that no more samples will be pushed. The status becomes "ended"."""
+        self._handle.busy.add(threading.get_ident())
         _finish(self._handle.pointer)
 
     def mark_level(self) -> None:

@@ -3,17 +3,19 @@
 import contextlib
 import ctypes
 
+from ._calls import PATIENCE, Calls
 from ._device_motion import CDeviceMotion
 from ._errors import InvalidError, OtolithError, StateError
 from ._events import CState, State
 from ._native import Handle, checked, function, nanoseconds
 
-# Python handles Ctrl-C only between calls, so no wait is longer than these seconds.
-PATIENCE = 0.05
+# Seconds for which a handler is waited for when the program is leaving, or has dropped the monitor.
+_GRACE = 1.0
 
 _destroy = function("monitor_destroy", None, Handle)
 _start = checked("monitor_start", Handle)
 _stop = checked("monitor_stop", Handle)
+_request_stop = function("monitor_request_stop", ctypes.c_int, Handle)
 _wait = checked("monitor_wait", Handle, ctypes.c_int64)
 _get_state = checked("monitor_get_state", Handle, ctypes.POINTER(CState))
 _get_device_motion = checked("monitor_get_device_motion", Handle, ctypes.POINTER(CDeviceMotion))
@@ -25,6 +27,9 @@ class MonitorHandle:
     def __init__(self, pointer: Handle) -> None:
         self._pointer = pointer
         self._leaving: BaseException | None = None
+        self.calls = Calls()
+        # The threads that have pushed or waited since they last read a loop.
+        self.busy: set[int] = set()
         self.is_closed = False
         # Counts the stops. A loop ends when it changes, and its callback gives up waiting.
         self.stops = 0
@@ -72,6 +77,8 @@ class MonitorHandle:
         if not self.is_closed:
             self.stops += 1
             self.has_raised = True
+            if _request_stop(self._pointer) == 0:
+                self.calls.wait()
             _stop(self._pointer)
 
     def wait(self, timeout: float) -> bool:
@@ -91,7 +98,9 @@ class MonitorHandle:
     def destroy(self) -> None:
         self.is_closed = True
         self.stops += 1
-        _destroy(self._pointer)
+        # A handler that never returns keeps the stopped monitor, and not the program.
+        if _request_stop(self._pointer) < 0 or self.calls.wait(seconds=_GRACE):
+            _destroy(self._pointer)
 
     def leave(self, leaving: BaseException) -> None:
         """Stops, and keeps a handler's `SystemExit` or `KeyboardInterrupt` for the program."""

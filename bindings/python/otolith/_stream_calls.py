@@ -2,11 +2,13 @@
 
 import ctypes
 import itertools
+import math
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from ._calls import catching
 from ._errors import InvalidError, error_type
 from ._monitor_handle import MonitorHandle
 from ._native import Doubles, Handle, checked, decode, function, word
@@ -98,7 +100,8 @@ def sending(call: Callable[..., object], *arguments: object) -> None:
     leaving: list[BaseException] = []
     outer, _sending.leaving = _sending.leaving, leaving
     try:
-        call(*arguments)
+        with catching(leaving.append):
+            call(*arguments)
     finally:
         _sending.leaving = outer
     if leaving:
@@ -119,7 +122,8 @@ def _route(*arguments: Any) -> int:
     if call is None:
         return 0
     try:
-        return call.body(*(pointer.contents for pointer in arguments[:-1]))
+        with call.run:
+            return call.body(*(pointer.contents for pointer in arguments[:-1]))
     except Exception as error:
         call.run.error = error
     except BaseException as leaving:
@@ -131,7 +135,8 @@ def _route_end(code: int, message: bytes, key: int) -> None:
     call = _live.get(key)
     if call is not None:
         error = error_type(code)(decode(message)) if code else None
-        call.run.end(call.run.error or error)
+        with call.run:
+            call.run.end(call.run.error or error)
 
 
 # These are never collected, so the library can never call freed code.
@@ -154,6 +159,15 @@ class Run:
         self._monitors = monitors
         self._keepers: list[set[object]] = []
         self._finalizer: weakref.finalize[[Handle], Run] | None = None
+
+    def __enter__(self) -> None:
+        """Notes that one of its functions is running."""
+        for monitor in self._monitors:
+            monitor.calls.enter(self)
+
+    def __exit__(self, *_: object) -> None:
+        for monitor in self._monitors:
+            monitor.calls.leave(self)
 
     def map(self, stream: Handle, transform: Callable[[Value], Numbers]) -> None:
         def body(value: CValue) -> int:
@@ -180,12 +194,19 @@ class Run:
     def start(self, stream: Handle, keepers: list[set[object]]) -> None:
         """Takes over `stream`, and stays in each of `keepers` until the end."""
         self._finalizer = weakref.finalize(self, destroy, stream)
+        # At the exit, that would wait for a function that is blocked.
+        self._finalizer.atexit = False
         self._keepers = keepers
         for keeper in keepers:
             keeper.add(self)
         sending(_subscribe, stream, _on_value, _on_end, _Call(self, self._deliver).key, None)
 
     def cancel(self) -> None:
+        for call in self.calls:
+            _live.pop(call.key, None)
+        for monitor in self._monitors:
+            if not monitor.calls.wait(self, seconds=0 if monitor.is_closed else math.inf):
+                return
         if self._finalizer is not None:
             self._finalizer()
         for keeper in self._keepers:

@@ -6,6 +6,7 @@ import weakref
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Literal
 
+from ._backlog import Backlog
 from ._errors import InvalidError
 from ._loop import Loop
 from ._monitor import Monitor
@@ -115,11 +116,16 @@ class Stream:
 
     def __iter__(self) -> Iterator[Value]:
         """Yields values until the end, or a monitor's stop. An idle monitor runs for the loop."""
-        return iter(Loop(self._start, self._monitors))
+        return iter(self._loop())
 
     def __aiter__(self) -> AsyncIterator[Value]:
         """The same for `async for`. Other tasks get a turn between values."""
-        return aiter(Loop(self._start, self._monitors))
+        return aiter(self._loop())
+
+    def _loop(self) -> Loop[Value]:
+        keepers = [source._kept for source in self._sources]
+        is_live = any(isinstance(s, Monitor) and not s._is_lossless for s in self._sources)
+        return Loop(self._start, self._monitors, keepers, Backlog(), is_live=is_live)
 
     @property
     def _sources(self) -> "tuple[Monitor | Subject, ...]":
