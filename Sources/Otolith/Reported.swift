@@ -5,7 +5,7 @@ import OtolithSystem
 ///
 /// Unlike `@Published`, it is already current when subscribers are called, and subscribing is what
 /// runs its detector. A stop is a change too, told inside `stop`. The publisher finishes when the
-/// monitor is released.
+/// monitor is released. `$deviceMotion` gives nothing while there is no data.
 @propertyWrapper public struct Reported<Value: Equatable> {
     private let kind: Event.Kind
     private let field: KeyPath<Monitor.State, Value>
@@ -49,7 +49,9 @@ import OtolithSystem
             } else {
                 subject.send(completion: .finished)
             }
-            return subject.handleEvents(receiveCancel: { feed?.cancel() })
+            // The other values have a state for "unknown", but zero gravity would pass for a pose.
+            return subject.filter { ($0 as? DeviceMotion)?.gravity != .zero }
+                .handleEvents(receiveCancel: { feed?.cancel() })
         }.eraseToAnyPublisher()
     }
 }

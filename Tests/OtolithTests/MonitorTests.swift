@@ -241,4 +241,16 @@ final class MonitorTests: XCTestCase {
             }
         }
     }
+
+    func testTheDeviceMotionsPublisherWaitsForData() throws {
+        try start()
+        var gravities: [Vector3] = []
+        let token = monitor.$deviceMotion.sink { gravities.append($0.gravity) }
+        XCTAssertEqual(gravities, [])
+        try push(.upright)
+        try monitor.dispatch()
+        try monitor.stop()
+        XCTAssertEqual(Set(gravities.map { $0.y.rounded() }), [-1])
+        token.cancel()
+    }
 }
