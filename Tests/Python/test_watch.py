@@ -131,3 +131,28 @@ def test_a_failed_start_leaves_an_old_recording_alone(cli, tmp_path):
 def test_a_switch_takes_true_or_false(cli, flat):
     assert cli("watch", flat, "--json=0").stdout == cli("watch", flat).stdout
     assert cli("watch", flat, "--json=maybe", check=False).returncode == 2
+
+
+@pytest.mark.parametrize(("reference", "is_central"), [("0,0,-1", True), ("0.3,0,-1", False)])
+def test_the_spirit_level_is_centred_on_the_reference(prefix, flat, reference, is_central):
+    ours, theirs = pty.openpty()
+    command = [
+        prefix / "bin/otolith",
+        "watch",
+        flat,
+        "--realtime",
+        f"--level-reference={reference}",
+    ]
+    with subprocess.Popen(command, stdout=theirs, env=os.environ | {"TERM": "xterm"}):
+        screen = b""
+        while not screen.endswith(b"\x1b[?25h"):
+            screen += os.read(ours, 65536)
+    os.close(ours)
+    os.close(theirs)
+    row = next(line for line in screen.decode().splitlines() if "●" in line)
+    assert "·" * 16 in row and ("+" not in row) == is_central
+
+
+@pytest.mark.parametrize("option", ["--device-motion-rate=10", "--record=/dev/null"])
+def test_fusing_the_demo_ends_after_a_round(cli, option):
+    assert 28 < float(cli("fuse", "demo", option).stdout.splitlines()[-1].split(",")[0]) < 30

@@ -44,9 +44,11 @@ private func fuseLog(_ replay: Replay, forward: Vector3, smooth: Bool, into tabl
         notes.add(motion, hasSpeed: sample.speed != nil)
     }
     replay.log.files?.beforeWaiting(table.flush)
-    try replay.run(prints: !smooth) { input in
+    try replay.run(prints: !smooth) { input throws(OtolithError) in
         switch input {
-        case .sample(let sample) where smooth: samples.append(sample)
+        case .sample(let sample) where smooth:
+            try samples.makeRoom(to: "hold the log")
+            samples.append(sample)
         case .sample(let sample):
             fusion.update(sample)
             take(fusion.deviceMotionInPlace(), of: sample)
@@ -56,7 +58,7 @@ private func fuseLog(_ replay: Replay, forward: Vector3, smooth: Bool, into tabl
         }
     }
     if smooth {
-        fusion.smooth(
+        try fusion.smooth(
             count: samples.count, sample: { samples[$0] }, take: { take($1, of: samples[$0]) })
     }
     table.flush()
@@ -67,6 +69,7 @@ private func fuseLog(_ replay: Replay, forward: Vector3, smooth: Bool, into tabl
 private func fuseLive(_ arguments: Arguments, everySample: Bool, into table: MotionTable) throws {
     var configuration = arguments.configuration
     if everySample { configuration.deviceMotionRate = 1e6 }
+    if try Replay.suits(arguments) { configuration.realtime = false }
     var lost: UInt64 = 0
     try MonitorRun.run(arguments, configuration: configuration, kinds: .deviceMotion) { event in
         if event.kind == .deviceMotion {

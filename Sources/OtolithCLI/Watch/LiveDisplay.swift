@@ -36,7 +36,8 @@ final class LiveDisplay {
         let state = event.state
         let gravity = state.status == .running ? state.deviceMotion.gravity : nil
         let lines =
-            vial(gravity) + [""] + kinds.map { "\u{1B}[1m\(state.summary(of: $0))\u{1B}[0m" }
+            vial(gravity.map { lean(of: $0, from: state.level.reference) }) + [""]
+            + kinds.map { "\u{1B}[1m\(state.summary(of: $0))\u{1B}[0m" }
             + [gravity.map(numbers) ?? "", ""]
             + wrap(
                 "\(seconds(event.elapsed).fixed(1)) s, \(state.status): \(state.message)".printable)
@@ -49,8 +50,21 @@ final class LiveDisplay {
 
     func close() { if height > 0 { Console.write("\u{1B}[?25h") } }
 
-    /// Seen from above an upright device. The bubble floats to the higher side.
-    private func vial(_ gravity: Vector3?) -> [String] {
+    /// How far `gravity` lies from the level pose, which is upright unless there is a reference:
+    /// along the device's x, or its y where that is vertical, and at right angles to that.
+    private func lean(of gravity: Vector3, from reference: Vector3?) -> (x: Double, z: Double) {
+        let down = reference ?? Vector3(0, -1, 0)
+        let axis = abs(down.x) < 0.9 ? Vector3(1, 0, 0) : Vector3(0, down.x < 0 ? -1 : 1, 0)
+        let right = (axis - down * axis.dot(down)).normalized
+        // Past a quarter turn the bubble stays at the rim.
+        let (x, z) = (gravity.dot(right), gravity.dot(down.cross(right)))
+        guard gravity.dot(down) < 0, reference != nil else { return (x, z) }
+        let length = (x * x + z * z).squareRoot()
+        return length > 0 ? (x / length, z / length) : (1, 0)
+    }
+
+    /// Seen from above the level pose. The bubble floats to the higher side.
+    private func vial(_ gravity: (x: Double, z: Double)?) -> [String] {
         func cell(_ value: Double, _ reach: Int) -> Int {
             Int((min(max(value / Self.fullScale, -1), 1) * Double(reach)).rounded())
         }
