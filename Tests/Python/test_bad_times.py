@@ -156,3 +156,17 @@ def test_stamps_that_jump_both_ways_are_no_batches(tmp_path):
     stamps = [0, 0.25, 4e22, 0.75, 9e9, 1.25, -80, -79]
     path.write_text("t,ax,ay,az\n" + "".join(f"{t},0,0,9.8\n" for t in stamps))
     assert len(read(path)) == len(stamps)
+
+
+def test_a_base_reading_a_century_ahead_is_refused_and_the_run_goes_on():
+    monitor = otolith.Monitor("push")
+    monitor.start()
+    monitor.push(10.0, (0, 0, 9.81))
+    monitor.push_base(9.0, (0, 0, 9.81))
+    with pytest.raises(otolith.InvalidError, match="over a century"):
+        monitor.push_base(5e9, (0, 0, 9.81))
+    monitor.push_base(10.01, (0, 0, 9.81))
+    monitor.push(10.01, (0, 0, 9.81))
+    monitor.finish()
+    assert monitor.state.status == "ended"
+    monitor.stop()

@@ -71,6 +71,9 @@ final class Intake: SourceSink, @unchecked Sendable {
                 releaseWithheld()
                 pipeline.notes = stamps.notes(span: pipeline.engine.span)
             }
+            if case .base(let time, _) = input, let span = pipeline.engine.span, time > span.first {
+                try StampCheck.requireWithinRun(time, first: span.first)
+            }
             guard case .sample(var sample) = input, let span = pipeline.engine.span else {
                 return accept(input)
             }

@@ -18,6 +18,15 @@ struct StampCheck {
     /// Whether the last stamps were sound.
     var isSettled: Bool { withheld == nil && fallen == nil }
 
+    /// Refuses a `time`, no earlier than `first`, that the engine cannot count up to.
+    static func requireWithinRun(_ time: Int64, first: Int64) throws(OtolithError) {
+        guard UInt64(bitPattern: time &- first) < Engine.longestRun else {
+            throw OtolithError(
+                .invalid,
+                "Time \(time) ns is over a century after the first sample. Check its unit.")
+        }
+    }
+
     /// The inputs that `sample` gives. `span` has the first and the latest time so far. After a
     /// silence on the wall clock, a leap is no surprise.
     mutating func admit(_ sample: Sample, span: (first: Int64, latest: Int64), wasSilent: Bool)
@@ -35,11 +44,7 @@ struct StampCheck {
                 "Time ran backwards, from \(span.latest) to \(time) ns, so the sample was left out. "
                     + "Use a monotonic clock.")
         }
-        guard UInt64(bitPattern: time &- span.first) < Engine.longestRun else {
-            throw OtolithError(
-                .invalid,
-                "Time \(time) ns is over a century after the first sample. Check its unit.")
-        }
+        try Self.requireWithinRun(time, first: span.first)
         if let leapt = withheld.take() {
             if time >= leapt.time { return (.sample(leapt), .sample(sample)) }
             wild += 1
