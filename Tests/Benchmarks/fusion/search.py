@@ -10,6 +10,7 @@ recording far. `--write` puts the result into the sources. Needs numpy, scipy, v
 import argparse
 import multiprocessing
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -239,8 +240,35 @@ class Search:
                 print(f"{name}: {share:.2f} of its limit")
 
 
-def cost(logarithms: Array) -> float:
-    return search.cost(logarithms)
+objective: Callable[[Array], float]
+
+
+def evaluate(logarithms: Array) -> float:
+    """For the forked workers, which cannot be sent a filter."""
+    return objective(logarithms)
+
+
+def minimise(
+    cost: Callable[[Array], float],
+    fusion: alone.Filter,
+    names: list[str],
+    arguments: argparse.Namespace,
+) -> None:
+    """Leaves `fusion` with the constants that were found."""
+    global objective
+    objective, first = cost, np.log(fusion.values)
+    options = {"verbose": -9, "popsize": 20, "CMA_diagonal": True, "seed": 1}
+    strategy = cma.CMAEvolutionStrategy(first, arguments.step, options)
+    end = time.monotonic() + 60 * arguments.minutes
+    with multiprocessing.get_context("fork").Pool() as pool:
+        while time.monotonic() < end:
+            points = strategy.ask()
+            strategy.tell(points, pool.map(evaluate, points, chunksize=1))
+    print(f"{strategy.countiter} generations: {cost(first):.2f} to {cost(strategy.mean):.2f}")
+    found = dict(zip(names, fusion.values, strict=True))
+    print(*(f"{name} {value:.2g}" for name, value in found.items()), sep=", ")
+    if arguments.write:
+        alone.write_constants(found)
 
 
 if __name__ == "__main__":
@@ -253,17 +281,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     search = Search(arguments.data, arguments.mode)
     if arguments.minutes:
-        first = np.log(search.filter.values)
-        options = {"verbose": -9, "popsize": 20, "CMA_diagonal": True, "seed": 1}
-        strategy = cma.CMAEvolutionStrategy(first, arguments.step, options)
-        end = time.monotonic() + 60 * arguments.minutes
-        with multiprocessing.get_context("fork").Pool() as pool:
-            while time.monotonic() < end:
-                points = strategy.ask()
-                strategy.tell(points, pool.map(cost, points, chunksize=1))
-        print(f"{strategy.countiter} generations: {cost(first):.2f} to {cost(strategy.mean):.2f}")
-        found = dict(zip(search.names, search.filter.values, strict=True))
-        print(*(f"{name} {value:.2g}" for name, value in found.items()), sep=", ")
-        if arguments.write:
-            alone.write_constants(found)
+        minimise(search.cost, search.filter, search.names, arguments)
     search.report()
