@@ -7,7 +7,8 @@
  * Threads   Any thread may call any function, except where a comment says otherwise. Only
  *           otolith_monitor_wait is a cancellation point.
  * Structs   Structs only ever grow at the end. Set `size` in one that you hand in to be filled.
- * Axes      x to the right, y to the top, z out of the screen or board.
+ * Axes      x to the right, y to the top, z out of the screen or board, unless the setting "body"
+ *           says otherwise.
  * Units     Times are nanoseconds. Readings are m/s^2 (+9.81 on the axis that points up), rad/s
  *           and uT. Gravity is in g and points down, as in Core Motion.
  *
@@ -63,6 +64,9 @@ int otolith_describe(char *buffer, size_t size);
 /** Called exactly once, when the library will never use `user_data` again. */
 typedef void (*otolith_release)(void *user_data);
 
+/** Settings by name. `otolith help settings` lists them, with their units and defaults. */
+typedef struct otolith_config otolith_config;
+
 /* Fusion: gravity and attitude from samples. */
 
 /** Bits of otolith_device_motion.flags. */
@@ -112,14 +116,20 @@ typedef struct otolith_device_motion {
     /** In rad/s. */
     double gyro_bias[3];
     /**
-     * Degrees clockwise from magnetic north, from 0 to 360, of the top of a device that lies face
-     * up, or the back of one that stands upright. Without a magnetometer it starts at 0.
+     * Degrees clockwise from north, from 0 to 360: of the top of a device that lies face up, the
+     * back of one that stands upright, or a body's nose. North is magnetic unless "declination" is
+     * set. Without a magnetometer it starts at 0.
      */
     double heading;
     /** The filter's own estimate of the RMS error of gravity, in degrees; 180 if it is unknown. */
     double tilt_error;
     /** OTOLITH_FLAG_* bits. */
     uint32_t flags;
+    /**
+     * The estimated RMS error of the heading, in degrees. It is large until the device has turned
+     * enough to show its magnetometer's iron, and 180 without a magnetometer.
+     */
+    double heading_error;
 } otolith_device_motion;
 
 /**
@@ -136,6 +146,13 @@ typedef struct otolith_fusion {
  * in m/s^2 and rad/s; NAN or INFINITY leaves clipping to be recognised from the readings.
  */
 int otolith_fusion_init(otolith_fusion *fusion, double accel_range, double gyro_range);
+
+/**
+ * The same, with the settings of `config` that describe the device: axes, units, scales, ranges,
+ * "calibration", "body", "declination", "zero_heading" and "forward". The filter then corrects
+ * each sample itself. It keeps no path, so "state" is left to otolith_fusion_load_state.
+ */
+int otolith_fusion_configure(otolith_fusion *fusion, const otolith_config *config);
 
 /**
  * Takes one sample, and never allocates. `time` is in nanoseconds on any clock. Each reading is
@@ -160,9 +177,27 @@ int otolith_fusion_get_device_motion(const otolith_fusion *fusion, otolith_devic
 
 /**
  * Starts afresh from the time, attitude and bias in `motion`, which a filter of any version gave.
- * The ranges and the forward axis stay.
+ * The settings stay.
  */
 int otolith_fusion_resume(otolith_fusion *fusion, const otolith_device_motion *motion);
+
+/** Makes the present heading zero, and turns the earth's axes of the attitude to match. */
+int otolith_fusion_zero_heading(otolith_fusion *fusion);
+
+/** The bytes of a saved state: the gyroscope's bias and the iron. docs/state.md has the format. */
+enum { OTOLITH_SAVED_SIZE = 256 };
+
+/** Writes what the filter has learnt into OTOLITH_SAVED_SIZE bytes. */
+int otolith_fusion_save(const otolith_fusion *fusion, uint8_t *saved);
+
+/** Carries on from `size` saved bytes. Damaged ones give OTOLITH_ERROR_DATA, and change nothing. */
+int otolith_fusion_restore(otolith_fusion *fusion, const uint8_t *saved, size_t size);
+
+/** The same from a file. Returns 1, or 0 if there is no such file. */
+int otolith_fusion_load_state(otolith_fusion *fusion, const char *path);
+
+/** Saves to a file, safely against a power cut. It replaces nothing but a sound state. */
+int otolith_fusion_save_state(const otolith_fusion *fusion, const char *path);
 
 /**
  * The caller's arrays for the fields of otolith_device_motion, with one row for each sample. NULL
@@ -180,6 +215,7 @@ typedef struct otolith_device_motions {
     /** One number a row. */
     double *heading, *tilt_error;
     uint32_t *flags;
+    double *heading_error;
 } otolith_device_motions;
 
 /**
@@ -192,8 +228,8 @@ int otolith_fusion_update_many(otolith_fusion *fusion, size_t count, const int64
 
 /**
  * Like otolith_fusion_update_many, but estimates each motion from the whole recording. Of `fusion`
- * it uses only the ranges and the forward axis. It allocates about 15 KB for each second recorded,
- * until it returns.
+ * it uses only the settings and a restored state. It allocates about 15 KB for each second
+ * recorded, until it returns.
  */
 int otolith_fusion_smooth(const otolith_fusion *fusion, size_t count, const int64_t *times,
                           const double *accel, const double *gyro, const double *mag,
@@ -211,6 +247,15 @@ int otolith_fusion_smooth_with_speed(const otolith_fusion *fusion, size_t count,
                                      const int64_t *times, const double *accel, const double *gyro,
                                      const double *mag, const double *speed,
                                      const otolith_device_motions *motions);
+
+/**
+ * Holds a recording's sensors against each other, as monitors and logs do by themselves. The arrays
+ * are as above, and `config` may be NULL. Like snprintf, it writes a line for each disagreement,
+ * with the setting that mends it, and returns the whole length: 0 if it finds none.
+ */
+int otolith_check_axes(const otolith_config *config, size_t count, const int64_t *times,
+                       const double *accel, const double *gyro, const double *mag, char *buffer,
+                       size_t size);
 
 /** The earth's axes, in the order x, y, z. Every attitude that Otolith gives is east-north-up. */
 enum { OTOLITH_FRAME_ENU, OTOLITH_FRAME_NED, OTOLITH_FRAME_NWU };
@@ -230,10 +275,14 @@ int otolith_attitude_to_euler_angles(const double *attitudes, size_t count, int 
 /** Rows of nine: the matrix, row by row, that turns a column vector from device axes. */
 int otolith_attitude_to_matrix(const double *attitudes, size_t count, int frame, double *rows);
 
-/* Configuration */
+/**
+ * Writes each attitude as seen from the attitude `reference`: from the device's axes now to its
+ * axes then. It is Core Motion's multiplyByInverseOfAttitude.
+ */
+int otolith_attitude_relative_to(const double *attitudes, size_t count, const double *reference,
+                                 double *rows);
 
-/** Settings by name. `otolith help settings` lists them, with their units and defaults. */
-typedef struct otolith_config otolith_config;
+/* Configuration */
 
 /** Makes a configuration with the defaults. The caller destroys it. */
 int otolith_config_create(otolith_config **config);
@@ -366,6 +415,11 @@ typedef struct otolith_state {
     /** With impact_peak: the unit vector along which it pushed the device, and its seconds. */
     double impact_direction[3];
     double impact_duration;
+    /**
+     * Degrees from the reference pose: positive when the front rises, and when the right side sinks.
+     * They follow every sample. NaN without a reference, or a tilt that can be believed.
+     */
+    double level_pitch, level_roll;
 } otolith_state;
 
 /** Kinds of event. They are bits, so that one subscription can take several. */
@@ -525,6 +579,9 @@ int otolith_monitor_finish(otolith_monitor *monitor);
 /** "This is level": takes the present pose as the level detector's reference. */
 int otolith_monitor_mark_level(otolith_monitor *monitor);
 
+/** Makes the present heading zero, until the monitor is started again. */
+int otolith_monitor_zero_heading(otolith_monitor *monitor);
+
 /* Streams */
 
 /** Up to four numbers and their time. It is the library's, for one callback. */
@@ -581,6 +638,8 @@ int otolith_stream_from_subject(otolith_subject *subject, otolith_stream **strea
  *   part            numbers
  *   "gravity"       x, y, z in g, at "device_motion.rate"
  *   "attitude"      w, x, y, z, at the same rate
+ *   "heading"       degrees and their estimated error, at the same rate
+ *   "inclination"   the level's pitch and roll in degrees, or NaN, at the same rate
  *   "status"        OTOLITH_STATUS_*
  *   "tilt"          OTOLITH_FRONTAL_*, OTOLITH_LATERAL_*, OTOLITH_POSITION_*, inverted
  *   "level"         OTOLITH_LEVEL_*, degrees
@@ -762,8 +821,8 @@ int otolith_calibration_fit_accel(otolith_calibration *calibration, const double
 
 /**
  * Finds matrix and sign from `count` accelerometer readings in each of three poses: with the top
- * edge up, face up, and standing on the left edge. `error` gets how far the worst pose was from
- * square, in degrees.
+ * edge up, face up, and standing on the left edge. The chip may lie at any angle. `error` gets how
+ * far the worst pose was from square, in degrees.
  */
 int otolith_calibration_fit_mounting(otolith_calibration *calibration, const double *upright,
                                      const double *face_up, const double *on_left_edge,
@@ -774,14 +833,23 @@ int otolith_calibration_fit_gyro(otolith_calibration *calibration, const double 
                                  double *error);
 
 /**
- * Finds hard_iron and soft_iron from the device being turned to face every way. `accel` is NULL,
- * or the accelerometer's reading for each row; then a magnetometer with axes of its own is turned
- * to match. `error` gets the scatter of the field's strength, in uT.
+ * Finds hard_iron and soft_iron. Facing every way is best; a walk will do, or flat turns with 15
+ * degrees of roll. `accel` is NULL, or the accelerometer's reading for each row; then less motion
+ * is enough, and a magnetometer with axes of its own is turned to match. `error` gets the scatter
+ * of the field's strength, in uT.
  */
 int otolith_calibration_fit_mag(otolith_calibration *calibration, const double *mag,
                                 const double *accel, size_t count, double *error);
 
-/** Corrects readings in place, and turns them into the device's axes. Any array may be NULL. */
+/** The same. Like snprintf, it writes what the motion left unknown, and returns that length. */
+int otolith_calibration_fit_mag_with_note(otolith_calibration *calibration, const double *mag,
+                                          const double *accel, size_t count, double *error,
+                                          char *buffer, size_t size);
+
+/** Sets "calibration" without a file. It is copied. */
+int otolith_config_set_calibration(otolith_config *config, const otolith_calibration *calibration);
+
+/** Corrects readings in place, without allocating. Any array may be NULL. */
 int otolith_calibration_apply(const otolith_calibration *calibration, double *accel, double *gyro,
                               double *mag, size_t count);
 
@@ -792,7 +860,8 @@ typedef struct otolith_log otolith_log;
 /**
  * Opens a file, a folder, "-" for standard input, or "demo" for one round of it. `config` may be
  * NULL; it supplies further files, in which case `source` may be NULL, and the settings that
- * override what is inferred, such as "rate" and "gyro_unit". The caller destroys the log.
+ * override what is inferred or correct the readings, such as "rate" and "axes". The caller destroys
+ * the log.
  */
 int otolith_log_create(const char *source, const otolith_config *config, otolith_log **log);
 
@@ -819,6 +888,12 @@ int64_t otolith_log_read_with_speed(otolith_log *log, size_t capacity, int64_t *
  * returned 0. Like snprintf, it returns the whole length, and `buffer` may be NULL if `size` is 0.
  */
 int otolith_log_get_notes(otolith_log *log, char *buffer, size_t size);
+
+/**
+ * In the same way, names the settings that the samples read so far have had, such as "axes", be
+ * that now or when they were recorded. A filter must not be given these again.
+ */
+int otolith_log_get_applied(otolith_log *log, char *buffer, size_t size);
 
 #ifdef __cplusplus
 }

@@ -1,19 +1,21 @@
 /*
- * Otolith's core: the filter and the detectors in 4 KB of your memory, for microcontrollers and
+ * Otolith's core: the filter and the detectors in 5 KB of your memory, for microcontrollers and
  * small boards. Link libotolith-core.a and libm. This header is its reference.
  *
  * Errors    A function returns a negative OTOLITH_CORE_ERROR_* code, and then has changed nothing.
  * Threads   There is no global state. One thread or interrupt at a time may use each core.
- * Axes      x to the right, y to the top, z out of the screen or board.
+ * Axes      x to the right, y to the top, z out of the screen or board, unless `body` says
+ *           otherwise.
  * Units     Times are nanoseconds. Readings are m/s^2 (+9.81 on the axis that points up), rad/s
  *           and uT. Gravity is in g and points down, as in Core Motion.
- * Stack     8 KB for otolith_core_init, and 3 KB for the rest, on a Cortex-M4F.
+ * Stack     11 KB for otolith_core_init, and 3 KB for the rest, on a Cortex-M4F.
  *
  * It never allocates, blocks, prints or reads a clock. Use the header that came with the archive.
  */
 #ifndef OTOLITH_CORE_H
 #define OTOLITH_CORE_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -33,7 +35,9 @@ enum {
      */
     OTOLITH_CORE_ERROR_TIME = -4,
     /** There is no pose to take as level. Wait for OTOLITH_CORE_STATUS_RUNNING. */
-    OTOLITH_CORE_ERROR_NO_POSE = -5
+    OTOLITH_CORE_ERROR_NO_POSE = -5,
+    /** The bytes are damaged, are no saved state, or come from a later release. */
+    OTOLITH_CORE_ERROR_SAVED = -6
 };
 
 /** Parts of the state, as bits: those that have changed, or the detectors to run. */
@@ -46,20 +50,39 @@ enum {
     OTOLITH_CORE_MOTION = 1 << 7
 };
 
-/** The names are those of the library's settings. docs/detectors.md explains the detectors'. */
+/** Which way the device's x, y and z point: as above, forward-left-up, or forward-right-down. */
+enum { OTOLITH_CORE_BODY_SCREEN, OTOLITH_CORE_BODY_FLU, OTOLITH_CORE_BODY_FRD };
+
+/** The numbers of a calibration file, under its names. `sign` is 1 for normal, or -1. */
+typedef struct otolith_core_calibration {
+    float matrix[9], sign;
+    float accel_offset[3], accel_scale[3], gyro_bias[3], hard_iron[3], soft_iron[9];
+} otolith_core_calibration;
+
+/** The names are those of the library's settings. See docs/detectors.md and docs/mounting.md. */
 typedef struct otolith_core_settings {
     /** The bits of the detectors to run. */
     uint32_t detect;
     /** Seconds without a usable reading that make a stall. Allow three periods of a slow sensor. */
     float stall_timeout;
-    /** The largest reading on one axis, in m/s^2 and rad/s; NaN if it is not known. */
-    float accel_range, gyro_range;
+    /** The largest reading on one axis, in m/s^2, rad/s and uT; NaN if it is not known. */
+    float accel_range, gyro_range, mag_range;
+    /** What one step of each sensor's readings is worth in those units. */
+    float accel_scale, gyro_scale, mag_scale;
+    /** Matrices by rows. A reading gets its scale, its own axes, the calibration, and then `axes`. */
+    float accel_axes[9], gyro_axes[9], mag_axes[9], axes[9];
+    otolith_core_calibration calibration;
+    /** OTOLITH_CORE_BODY_*. */
+    uint32_t body;
+    /** Degrees by which magnetic north lies east of true north. */
+    float declination;
     /** The direction along which a speed counts. */
     float forward[3];
     /** Gravity in the level pose, in g; NaN takes the first steady pose. */
     float level_reference[3];
     struct { float frontal, lateral, hysteresis, hold, unsettled; } tilt;
-    struct { float limit, tipped, hysteresis, hold, frozen; } level;
+    /** NaN leaves `hysteresis`, `pitch_limit` or `roll_limit` unset. */
+    struct { float limit, tipped, hysteresis, hold, frozen, pitch_limit, roll_limit; } level;
     struct { float raised, flat, gap, hold; } orientation;
     struct { float closed, tablet, laptop, vertical, hold; } hinge;
     struct { float moving, hold, shake, fall, fall_hold, impact; } motion;
@@ -151,7 +174,7 @@ typedef struct otolith_core_state {
     /** `inverted` is 1 when the device is vertical but upside down. */
     struct { int32_t frontal, lateral, position, inverted; } tilt;
     /** Degrees from the reference, which is the gravity to keep for `level_reference`. */
-    struct { int32_t level; float angle, reference[3]; } level;
+    struct { int32_t level; float angle, reference[3], pitch, roll; } level;
     struct { int32_t orientation; } orientation;
     /** Degrees: 0 is shut, 180 flat, 360 folded back. */
     struct { int32_t posture; float angle; } hinge;
@@ -192,20 +215,25 @@ typedef struct otolith_core_device_motion {
     float attitude[4];
     /** The gyroscope's reading less its bias, and that bias, in rad/s. */
     float rotation_rate[3], gyro_bias[3];
-    /** Degrees clockwise from magnetic north. Without a magnetometer it starts at 0. */
+    /** Degrees clockwise from north. Without a magnetometer it starts at 0. */
     float heading;
     /** The filter's own estimate of the RMS error of gravity, in degrees; 180 if it is unknown. */
     float tilt_error;
     uint32_t flags;
+    /** The same for the heading. It is large until north is known. */
+    float heading_error;
 } otolith_core_device_motion;
 
 /** A plain value that owns nothing: put it anywhere, copy it by assignment, never destroy it. */
 typedef struct otolith_core {
-    uint64_t opaque[512] __attribute__((aligned(16)));
+    uint64_t opaque[640] __attribute__((aligned(16)));
 } otolith_core;
 
 /** Fills in the defaults, with which only the tilt is detected. */
 int otolith_core_default_settings(otolith_core_settings *settings);
+
+/** Makes the nine numbers of an axes setting from text such as "y,-x,z". */
+int otolith_core_parse_axes(const char *text, float *axes);
 
 /** The member of `settings` that otolith_core_init would refuse; NULL if there is none. */
 const void *otolith_core_bad_setting(const otolith_core_settings *settings);
@@ -236,11 +264,23 @@ int otolith_core_advance(otolith_core *core, int64_t time);
 /** Takes a vehicle's speed at the latest sample, in m/s along `forward`. NaN is passed over. */
 int otolith_core_update_speed(otolith_core *core, float speed);
 
-/** Takes a reading of the accelerometer in a laptop's base, for the hinge. */
+/** Takes a reading of the accelerometer in a laptop's base, in m/s^2 and the device's axes. */
 int otolith_core_update_base(otolith_core *core, int64_t time, const float *accel);
 
 /** "This is level": takes the present pose as the level detector's reference. */
 int otolith_core_mark_level(otolith_core *core);
+
+/** Makes the present heading zero; before the first sample, the first heading. */
+int otolith_core_zero_heading(otolith_core *core);
+
+/** The bytes of a saved state, which are those of the library's state file: see docs/state.md. */
+enum { OTOLITH_CORE_SAVED_SIZE = 256 };
+
+/** Writes the gyroscope's bias, the iron and the level pose into that many bytes. */
+int otolith_core_save(const otolith_core *core, uint8_t *saved);
+
+/** Carries on from `size` saved bytes. Call it after otolith_core_init. */
+int otolith_core_restore(otolith_core *core, const uint8_t *saved, size_t size);
 
 int otolith_core_get_state(const otolith_core *core, otolith_core_state *state);
 

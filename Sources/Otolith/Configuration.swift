@@ -20,6 +20,7 @@ extension Monitor {
         public var forward = Vector3(1, 0, 0)
 
         var detectors = DetectorSettings()
+        public var device = DeviceSettings()
         public var sensor = SensorSettings()
         public var log = LogSettings()
 
@@ -32,6 +33,7 @@ extension Monitor.Configuration {
     nonisolated(unsafe) package static let settings: [Setting<Self>] = [
         own,
         Descriptor.all.flatMap(\.namedSettings).map { $0.within(\.detectors) },
+        DeviceSettings.all.map { $0.within(\.device) }, [calibration],
         SensorSettings.all.map { $0.within(\.sensor) },
         LogSettings.all.map { $0.within(\.log) },
     ].flatMap { $0 }
@@ -71,6 +73,41 @@ extension Monitor.Configuration {
         ]
     }
 
+    private static var calibration: Setting<Self> {
+        Setting(
+            "calibration", "a calibration file for any source, or none", read: { _ in nil },
+            write: { configuration, text throws(OtolithError) in
+                configuration.device.calibration =
+                    text == "none" ? Calibration() : try Calibration(contentsOf: text)
+            },
+            check: { configuration throws(OtolithError) in
+                try configuration.device.calibration?.check()
+            }
+        ).formed(as: .text)
+    }
+
+    /// How to read a sensor, which applies the calibration itself.
+    package var sensorInForce: SensorSettings {
+        var settings = sensor
+        settings.givenCalibration = device.calibration
+        return settings
+    }
+
+    /// How to read a log, given what will be done to its readings.
+    var logInForce: LogSettings {
+        var settings = log
+        (settings.alignment, settings.knowsIron) = (device.alignment, device.knowsIron)
+        return settings
+    }
+
+    /// A log's reader applies the units itself.
+    package func corrector(for source: Monitor.Source) -> Corrector {
+        switch source.kind {
+        case .sensor, .push: Corrector(device, units: log.units)
+        case .files, .samples, .demo: Corrector(device)
+        }
+    }
+
     /// Dots, dashes and underscores in `name` are alike, so that it can be a flag or a keyword.
     package static func setting(named name: String) throws(OtolithError) -> Setting<Self> {
         func words(_ text: String) -> [Substring] { text.split { "._-".contains($0) } }
@@ -88,14 +125,12 @@ extension Monitor.Configuration {
     /// A sentence for each setting that would change a sensor's readings, but not a log's.
     package var ignoredByLogs: [String] {
         changed(among: Self.mounting).map {
-            "\($0) was ignored, because it applies only to a sensor."
+            "\($0) was ignored, because it applies only to a sensor. Set axes or calibration."
         }
     }
 
     private static let mounting = ["sensor.matrix", "sensor.sign", "sensor.calibration"]
-    private static let units = [
-        "accel_unit", "gyro_unit", "mag_unit", "speed_unit", "time_unit", "accel_sign",
-    ]
+    private static let logUnits = ["speed_unit", "time_unit"]
 
     private func changed(among names: [String]) -> [String] {
         Self.settings.filter { names.contains($0.name) && $0.read(self) != $0.read(Self()) }.map(
@@ -106,22 +141,27 @@ extension Monitor.Configuration {
     private func refuseIdleSettings(for source: Monitor.Source) throws(OtolithError) {
         switch source.kind {
         case .sensor:
-            guard let name = changed(among: Self.units).first else { return }
+            if let name = changed(among: Self.logUnits + ["accel_sign"]).first {
+                let cure = name == "accel_sign" ? "Set sensor.sign." : "Leave it out."
+                throw OtolithError(.invalid, "\(name) does not apply to a sensor. \(cure)")
+            }
+            guard device.calibration != nil, let name = changed(among: Self.mounting).first
+            else { return }
             throw OtolithError(
                 .invalid,
-                "\(name) applies only to a log. Leave it out; a sensor has sensor.sign and "
-                    + "sensor.calibration.")
+                "calibration and \(name) would both say how the sensor is mounted. Give one; axes "
+                    + "turns a calibrated sensor further.")
         case .push:
-            guard let name = changed(among: Self.units + Self.mounting).first else { return }
-            throw OtolithError(
-                .invalid,
-                "\(name) does not apply to pushed samples. Convert them first; a calibration's "
-                    + "apply mends their mounting.")
+            guard let name = changed(among: Self.logUnits + Self.mounting).first else { return }
+            let cure =
+                Self.mounting.contains(name)
+                ? "Set axes, accel_sign or calibration." : "Convert them first."
+            throw OtolithError(.invalid, "\(name) does not apply to pushed samples. \(cure)")
         case .files, .samples, .demo: break
         }
     }
 
-    func check(for source: Monitor.Source) throws(OtolithError) {
+    package func check(for source: Monitor.Source) throws(OtolithError) {
         try refuseIdleSettings(for: source)
         for setting in Self.settings { try setting.check(self) }
         for descriptor in Descriptor.all { try descriptor.check(detectors) }

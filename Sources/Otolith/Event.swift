@@ -25,6 +25,8 @@ extension Monitor {
     public struct State: Hashable, Sendable {
         public internal(set) var status = Status.stopped
         package internal(set) var message = "The monitor is stopped"
+        /// Whether the message of a running monitor tells of something to mend.
+        package internal(set) var hasComplaint = false
         /// Why the source or the recording failed.
         public internal(set) var error: OtolithError?
         public internal(set) var deviceMotion = DeviceMotion.unknown

@@ -8,6 +8,8 @@ public final class Log: @unchecked Sendable {
     package let files: LogReader?
     private let reader: any InputReader
     private let ignored: [String]
+    @exclusivity(unchecked) private var corrector: Corrector
+    @exclusivity(unchecked) private var check = AxesCheck()
 
     /// `source` is files, a folder, `-` for standard input, or `demo` for one round of it.
     public convenience init(_ source: Monitor.Source, settings: LogSettings = LogSettings())
@@ -18,13 +20,16 @@ public final class Log: @unchecked Sendable {
         try self.init(source, configuration: configuration)
     }
 
-    package init(_ source: Monitor.Source, configuration: Monitor.Configuration)
+    /// The same, with the corrections that the configuration's `device` asks for.
+    public init(_ source: Monitor.Source, configuration: Monitor.Configuration)
         throws(OtolithError)
     {
-        ignored = configuration.ignoredByLogs
+        try configuration.check(for: .demo)
+        (ignored, corrector) = (configuration.ignoredByLogs, Corrector(configuration.device))
+        let settings = configuration.logInForce
         switch source.kind {
-        case .files(let paths): reader = try LogReader(paths: paths, settings: configuration.log)
-        case .samples(let samples): reader = SampleReader(samples, settings: configuration.log)
+        case .files(let paths): reader = try LogReader(paths: paths, settings: settings)
+        case .samples(let samples): reader = SampleReader(samples, settings: settings)
         case .demo: reader = DemoReader(repeats: false)
         case .sensor, .push:
             throw OtolithError(
@@ -36,12 +41,17 @@ public final class Log: @unchecked Sendable {
     }
 
     /// What was guessed, skipped or mended, one sentence each. Complete after the last sample.
-    public var notes: [String] { ignored + reader.notes }
+    public var notes: [String] {
+        ignored + reader.notes + [corrector.note].compactMap { $0 } + check.complaints
+    }
+
+    /// The corrections that the samples have had, a recording's own included.
+    package var applied: DeviceSettings { corrector.inForce }
 
     /// The next sample; nil after the last. Times never decrease.
     public func next() throws(OtolithError) -> Sample? {
         while true {
-            switch reader.next() {
+            switch nextInput() {
             case .sample(let sample): return sample
             case .end(let error?): throw error
             case .end(nil): return nil
@@ -53,5 +63,23 @@ public final class Log: @unchecked Sendable {
     /// Ends the log early, even while `next()` waits for a pipe.
     public func cancel() { reader.cancel() }
 
-    package func nextInput() -> SourceInput { reader.next() }
+    package func nextInput() -> SourceInput {
+        let input = corrector.correct(reader.next())
+        switch input {
+        case .sample(let sample): _ = sample.withView { check.add($0) }
+        case .reconfigured: check.adopt(corrector.inForce)
+        case .end: check.finish()
+        default: break
+        }
+        return input
+    }
+
+    /// Hands over up to `limit` samples at less cost than `next()`, where the format allows.
+    package func readSamples(limit: Int, _ take: (Sample) -> Void) {
+        files?.readSamples(limit: limit) {
+            let sample = corrector.correct($0)
+            _ = sample.withView { check.add($0) }
+            take(sample)
+        }
+    }
 }

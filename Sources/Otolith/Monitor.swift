@@ -173,6 +173,9 @@ public final class Monitor: @unchecked Sendable {
     /// Takes the present pose as the level detector's reference.
     public func markLevel() throws(OtolithError) { try intake().markLevel() }
 
+    /// Makes the present heading zero, until the monitor is started again.
+    public func zeroHeading() throws(OtolithError) { try intake().zeroHeading() }
+
     /// Calls `handler` with each event of these kinds, and runs their detectors meanwhile.
     package func listen(to kinds: Event.Kind, _ handler: @escaping (Event) -> Void)
         throws(OtolithError) -> UInt64

@@ -8,6 +8,7 @@ final class Run {
     private let delivery: Delivery
     private var source: (any Source)?
     private var watchdog: Worker?
+    private var saver: Worker?
     private var courier: Worker?
 
     init(
@@ -18,10 +19,12 @@ final class Run {
     {
         let origin = try Origin(
             source, configuration, wanted: delivery.wanted.union(configuration.detect))
+        let keeper = try configuration.device.state.map(Keeper.init)
         let number = delivery.open()
         let intake = Intake(
-            configuration, delivery: delivery, run: number,
-            lossless: configuration.lossless ?? origin.isReplay, shortcut: shortcut
+            source, configuration, delivery: delivery, run: number,
+            lossless: configuration.lossless ?? origin.isReplay, shortcut: shortcut,
+            keeper: keeper
         ) { () throws(OtolithError) in
             guard let path = configuration.record else { return nil }
             return try Recorder(
@@ -35,6 +38,10 @@ final class Run {
             try origin.source?.start(into: intake)
             self.source = origin.source
             try intake.beginRecording()
+            if source == .push && configuration.corrector(for: source).isNeeded {
+                intake.send(.reconfigured(.pushed))
+            }
+            if keeper != nil { saver = try Worker(name: "otolith-state") { intake.keep() } }
             if origin.isWatched {
                 watchdog = try Worker(name: "otolith-watch") { intake.watch() }
             }
@@ -53,6 +60,7 @@ final class Run {
         let state = intake.close()
         source.take()?.stop()
         watchdog.take()?.join()
+        saver.take()?.join()
         return state
     }
 

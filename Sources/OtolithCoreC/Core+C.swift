@@ -44,6 +44,7 @@ public func otolith_core_init(
             detectors, stallTimeout: nanoseconds(upToADay: given.stall_timeout),
             accelRange: given.accel_range, gyroRange: given.gyro_range))
     engine.pointee.fusion.forward = Vector3(given.forward)
+    configure(&engine.pointee.fusion, by: &given)
     engine.pointee.wanted = given.detect
     (core + CoreMemory.markOffset).initializeMemory(as: UInt32.self, to: CoreMemory.mark)
     return 0
@@ -57,7 +58,11 @@ public func otolith_core_update(
     CoreMemory.using(core) { engine in
         guard engine.isInOrder(time) else { return OTOLITH_CORE_ERROR_TIME }
         let sample = SampleView(time: time, accel: accel, gyro: gyro, mag: mag)
-        return Int(truncatingIfNeeded: engine.update(sample).bits)
+        guard engine.fusion.hasCorrections else {
+            return Int(truncatingIfNeeded: engine.update(sample).bits)
+        }
+        return Int(
+            truncatingIfNeeded: engine.fusion.corrected(sample).withView { engine.update($0).bits })
     }
 }
 
@@ -105,6 +110,36 @@ public func otolith_core_mark_level(_ core: UnsafeMutablePointer<otolith_core>?)
     CoreMemory.using(core) { engine in
         guard case .running = engine.status else { return OTOLITH_CORE_ERROR_NO_POSE }
         _ = engine.update(.markLevel)
+        return 0
+    }
+}
+
+@c @implementation
+public func otolith_core_zero_heading(_ core: UnsafeMutablePointer<otolith_core>?) -> Int32 {
+    CoreMemory.using(core) { Int(truncatingIfNeeded: $0.update(.zeroHeading).bits) }
+}
+
+@c @implementation
+public func otolith_core_save(
+    _ core: UnsafePointer<otolith_core>?, _ saved: UnsafeMutablePointer<UInt8>?
+) -> Int32 {
+    CoreMemory.using(core) { engine in
+        guard let saved else { return OTOLITH_CORE_ERROR_POINTER }
+        engine.learnt().store(to: saved)
+        return 0
+    }
+}
+
+@c @implementation
+public func otolith_core_restore(
+    _ core: UnsafeMutablePointer<otolith_core>?, _ saved: UnsafePointer<UInt8>?, _ size: Int
+) -> Int32 {
+    CoreMemory.using(core) { engine in
+        guard let saved else { return OTOLITH_CORE_ERROR_POINTER }
+        guard let learnt = Learnt(bytes: saved, count: size) else {
+            return OTOLITH_CORE_ERROR_SAVED
+        }
+        engine.restore(learnt)
         return 0
     }
 }

@@ -26,10 +26,11 @@ extension otolith_core_settings {
         @inline(never) get {
             var settings = Self()
             settings.detect = DetectorKind.tilt.bit
-            (settings.accel_range, settings.gyro_range) = (.nan, .nan)
+            (settings.accel_range, settings.gyro_range, settings.mag_range) = (.nan, .nan, .nan)
             (settings.stall_timeout, settings.forward) = (Engine.usualStallTimeout, (1, 0, 0))
             settings.level_reference = (.nan, .nan, .nan)
             withUnsafeMutablePointer(to: &settings) { settings in
+                setNeutralCorrections(in: settings)
                 var cell = address(of: &settings.pointee.tilt).assumingMemoryBound(to: Float.self)
                 DetectorKind.withEach { kind in
                     let row = DetectorSettings()[kind]
@@ -55,22 +56,22 @@ extension otolith_core_settings {
         var row = detectors[kind]
         for index in 0..<row.count {
             row.cells[index].value = cell[index]
-            require(row.cells[index].range.contains(cell[index]), of: cell + index)
+            require(row.cells[index].isValid, of: cell + index)
         }
         if let (lesser, _) = row.conflict { require(false, of: cell + lesser) }
         (detectors[kind], cell, known) = (row, cell + row.count, known | kind.bit)
     }
 
-    let (given, reference) = (settings.pointee, Vector3(settings.pointee.level_reference))
+    let reference = Vector3(settings.pointee.level_reference)
     detectors.level.reference = reference.length.isNaN ? nil : reference
-    require(given.detect & ~known == 0, of: &settings.pointee.detect)
-    require(Engine.stallTimeouts.contains(given.stall_timeout), of: &settings.pointee.stall_timeout)
-    require(!(given.accel_range <= 0), of: &settings.pointee.accel_range)
-    require(!(given.gyro_range <= 0), of: &settings.pointee.gyro_range)
-    require(Vector3(given.forward).hasDirection, of: &settings.pointee.forward)
+    require(settings.pointee.detect & ~known == 0, of: &settings.pointee.detect)
+    require(
+        Engine.stallTimeouts.contains(settings.pointee.stall_timeout),
+        of: &settings.pointee.stall_timeout)
+    require(Vector3(settings.pointee.forward).hasDirection, of: &settings.pointee.forward)
     require(
         reference.length.isNaN || reference.couldBeGravity, of: &settings.pointee.level_reference)
-    return culprit
+    return culprit ?? badDeviceSetting(in: settings)
 }
 
 /// For a member of a C struct behind a pointer, whose address outlives the call.

@@ -48,6 +48,7 @@ extension otolith_core_device_motion {
             time: motion.time, gravity: array(motion.gravity),
             user_acceleration: array(motion.userAcceleration), attitude: (q.w, q.x, q.y, q.z),
             rotation_rate: array(motion.rotationRate), gyro_bias: array(motion.gyroBias),
-            heading: motion.heading, tilt_error: motion.tiltError, flags: motion.flags.rawValue)
+            heading: motion.heading, tilt_error: motion.tiltError, flags: motion.flags.rawValue,
+            heading_error: motion.headingError)
     }
 }

@@ -1,5 +1,6 @@
 import Glibc
 import OtolithModel
+import OtolithSystem
 
 extension Calibration {
     /// Reads a calibration file.
@@ -15,7 +16,7 @@ extension Calibration {
     /// Writes a calibration file atomically, making its folder if need be.
     public func save(to path: String) throws(OtolithError) {
         try check()
-        try Files.replace(path, with: description)
+        try Files.replace(path, with: Array(description.utf8))
     }
 }
 

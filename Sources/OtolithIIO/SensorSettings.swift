@@ -36,6 +36,8 @@ public struct SensorSettings: Hashable, Sendable {
     public var mag = true
     /// Whether to read the accelerometer in a laptop's base too.
     public var base = false
+    /// It takes the place of `calibration`.
+    package var givenCalibration: Calibration?
 
     public init() {}
 }

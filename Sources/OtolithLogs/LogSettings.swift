@@ -30,6 +30,9 @@ public struct LogSettings: Sendable {
     public var accelSign: AccelSign?
     public var delimiter: Delimiter?
     public var decimal: DecimalMark?
+    /// What later steps will do to the readings, which inference must allow for.
+    package var alignment = Corrections()
+    package var knowsIron = false
 
     public init() {}
 
@@ -49,13 +52,21 @@ public struct LogSettings: Sendable {
             unit("mag_unit", .mag, \.magUnit, like: "uT, gauss or 0.15uT"),
             unit("speed_unit", .speed, \.speedUnit, like: "m/s, km/h, mph or knots"),
             .choice(
-                "accel_sign", "a file's sign: normal (+1 g on the axis that points up) or inverted",
+                "accel_sign", "normal (+1 g on the axis that points up) or inverted",
                 \.accelSign),
             .choice(
                 "delimiter", "between a file's cells: comma, semicolon, tab, space or bar",
                 \.delimiter),
             .choice("decimal", "a file's decimal mark: point or comma", \.decimal),
         ]
+    }
+
+    /// From the units and the sign that are set to Otolith's.
+    package var units: Corrections {
+        func matrix(_ quantity: Quantity) -> Matrix3 {
+            .identity * (unit(of: quantity)?.factor ?? 1)
+        }
+        return Corrections(matrix(.accel) * (accelSign?.factor ?? 1), matrix(.gyro), matrix(.mag))
     }
 
     func unit(of quantity: Quantity) -> Unit? {
@@ -81,7 +92,7 @@ public struct LogSettings: Sendable {
         _ name: String, _ quantity: Quantity, _ field: WritableKeyPath<LogSettings, String?>,
         like examples: String
     ) -> Setting<LogSettings> {
-        text(name, "a file's \(quantity.noun) unit", field, like: examples) {
+        text(name, "the \(quantity.noun)'s unit", field, like: examples) {
             Unit($0, of: quantity) != nil
         }
     }

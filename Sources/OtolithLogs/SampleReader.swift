@@ -24,7 +24,8 @@ package final class SampleReader: InputReader {
         let steps = zip(times.dropFirst(), times).map(-).filter { $0 > 0 }.sorted()
         let usual = steps.isEmpty ? nil : steps[steps.count / 2] * factor(.time)
         let window = Int(min(max(usual.map { 1 / $0 } ?? 1, 1), 1000))
-        let size = GravitySize(head.compactMap(\.accel), window: window)
+        let size = GravitySize(
+            head.compactMap { settings.alignment.apply(to: $0).accel }, window: window)
         inferred =
             settings.unit(of: .accel) != nil
             ? nil : size.flatMap { Planner.usualUnits.dropFirst().first(where: $0.isClearly) }

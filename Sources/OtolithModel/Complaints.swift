@@ -35,10 +35,12 @@ extension StallCause {
                 + "Check its supply and wiring, and reset it."
         case .size(let size) where size < standardGravity:
             "The accelerometer reads \(size.fixed(2)) m/s², far less than gravity. Check that the "
-                + "unit is m/s², and that gravity has not been removed."
+                + "unit is m/s², and that gravity has not been removed; accel_unit or accel_scale "
+                + "mends a wrong unit."
         case .size(let size):
             "The accelerometer keeps reading about \((size / standardGravity).fixed(0)) g, far more "
-                + "than gravity. Check its scale, and that the unit is m/s²."
+                + "than gravity. Check that the unit is m/s²; accel_unit or accel_scale mends a "
+                + "wrong one."
         }
     }
 }

@@ -9,7 +9,7 @@ extension Fusion {
     package func smooth(count: Int, sample: (Int) -> Sample, take: (Int, DeviceMotion) -> Void)
         throws(OtolithError)
     {
-        var smoother = Smoother(start: afresh, count: count)
+        var smoother = Smoother(like: self, count: count)
         try smoother.record(sample) { entries throws(OtolithError) in
             try entries.makeRoom(to: "smooth the log")
         }

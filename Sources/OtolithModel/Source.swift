@@ -29,6 +29,10 @@ package enum SourceInput: Equatable, Sendable {
     case reconfigured(SourceInfo)
     /// The host said "this is level".
     case markLevel
+    /// The host said "this heading is zero".
+    case zeroHeading
+    /// The bytes of a stored state, to carry on from.
+    case restore([UInt8])
     /// Another run begins, and all that was learnt is forgotten but the level pose.
     case restart
     /// Nothing follows.

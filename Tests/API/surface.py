@@ -54,6 +54,10 @@ def core():
     return [*map(str, header.functions), *values, *members]
 
 
+def _is_optional_keyword(p):
+    return p.kind == p.VAR_KEYWORD or (p.kind == p.KEYWORD_ONLY and p.default != p.empty)
+
+
 def _signatures(function):
     """With each number of its optional keywords, so that a new one only adds a line.
 
@@ -62,7 +66,7 @@ def _signatures(function):
     parameters = inspect.signature(function).parameters.values()
     bare = [p.replace(annotation=p.empty) for p in parameters]
     yield str(inspect.Signature(bare))
-    while bare and bare[-1].kind == bare[-1].KEYWORD_ONLY and bare[-1].default != bare[-1].empty:
+    while bare and _is_optional_keyword(bare[-1]):
         bare.pop()
         yield str(inspect.Signature(bare))
 

@@ -58,4 +58,47 @@ static void samples_from_a_file(void) {
     run(monitor_with("samples.csv", (const char *const[]){NULL}), 0);
 }
 
-SCENARIOS(SCENARIO(pushed_samples), SCENARIO(samples_from_a_file))
+static void corrected_samples(void) {
+    otolith_calibration calibration = {.size = sizeof calibration, .hard_iron = {1, 2, 3}};
+    calibration.known = OTOLITH_CALIBRATION_HARD_IRON;
+    OK(otolith_calibration_save(&calibration, "chip"));
+    const char *const settings[] = {"axes", "y,-x,z", "gyro_scale", "1.01", "calibration", "chip",
+                                    "body", "frd",    "stall_timeout", "3600", NULL};
+    run(monitor_with("push", settings), 1);
+
+    double v[9];
+    reading(0, v);
+    long before = LOAD(allocations);
+    for (int i = 0; i < 100; i++) OK(otolith_calibration_apply(&calibration, v, v + 3, v + 6, 1));
+    CHECK(LOAD(allocations) == before && fabs(v[6] + 100) < 0.1);
+}
+
+/* It rocks about z, which keeps the check of the axes at work, and learns iron. */
+static void a_turning_filter_and_monitor(void) {
+    otolith_config *config;
+    otolith_fusion fusion;
+    OK(otolith_config_create(&config));
+    OK(otolith_config_set(config, "mag_axes", "x,-y,z"));
+    OK(otolith_config_set(config, "stall_timeout", "3600"));
+    OK(otolith_fusion_configure(&fusion, config));
+    otolith_monitor *monitor;
+    OK(otolith_monitor_create("push", config, &monitor));
+    otolith_config_destroy(config);
+    OK(otolith_monitor_descriptor(monitor));
+    OK(otolith_monitor_start(monitor));
+    for (int64_t step = 0; step < SAMPLES; step++) {
+        double angle = sin(step / 100.0), gyro[3] = {0, 0, cos((step - 0.5) / 100)};
+        double accel[3] = {9.81 * sin(angle), 9.81 * cos(angle), 0};
+        double mag[3] = {90 - 40 * sin(angle), 40 * cos(angle), -20};
+        /* The watchdog allocates as its thread starts. */
+        if (step == 300) usleep(500000), at_first = LOAD(allocations);
+        OK(otolith_fusion_update(&fusion, step * 10000000, accel, gyro, mag));
+        OK(otolith_monitor_push(monitor, step * 10000000, accel, gyro, mag));
+        OK(otolith_monitor_dispatch(monitor));
+    }
+    CHECK(LOAD(allocations) == at_first);
+    otolith_monitor_destroy(monitor);
+}
+
+SCENARIOS(SCENARIO(pushed_samples), SCENARIO(corrected_samples),
+          SCENARIO(a_turning_filter_and_monitor), SCENARIO(samples_from_a_file))

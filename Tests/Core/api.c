@@ -94,6 +94,13 @@ static void a_bad_setting_is_pointed_out(void) {
     REFUSES(orientation.hold, INFINITY);
     REFUSES(hinge.closed, -1);
     REFUSES(motion.impact, 0);
+    REFUSES(level.roll_limit, 50);
+    REFUSES(mag_scale, 0);
+    REFUSES(axes[0], -1);
+    REFUSES(gyro_axes[0], 2);
+    REFUSES(calibration.matrix[0], NAN);
+    REFUSES(body, 3);
+    REFUSES(declination, 200);
 }
 
 static void a_fault_makes_every_state_unknown(void) {
@@ -136,6 +143,45 @@ static void the_level_pose_can_be_given_or_marked(void) {
     CHECK(otolith_core_mark_level(&core) == 0);
     hold(upright, NULL, 5);
     CHECK(state.level.level == OTOLITH_CORE_LEVEL_LEVEL);
+}
+
+static void readings_are_corrected(void) {
+    start(OTOLITH_CORE_LEVEL);
+    CHECK(otolith_core_parse_axes("x,y", settings.axes) == OTOLITH_CORE_ERROR_SETTING);
+    CHECK(otolith_core_parse_axes("y, -x, z", settings.axes) == 0);
+    CHECK(otolith_core_parse_axes("x,y,-z", settings.accel_axes) == 0);
+    settings.accel_scale = 2, settings.calibration.accel_offset[0] = 1;
+    settings.body = OTOLITH_CORE_BODY_FLU, settings.level.pitch_limit = 3;
+    memcpy(settings.level_reference, (float[3]){0, 0, -1}, sizeof settings.level_reference);
+    CHECK(otolith_core_init(&core, &settings) == 0);
+    hold((float[3]){0.5f, 9.81f / 2 * sinf(0.1f), -9.81f / 2 * cosf(0.1f)}, NULL, 5);
+    CHECK(fabsf(state.level.pitch - 5.73f) < 0.1f && fabsf(state.level.roll) < 0.1f);
+    CHECK(state.level.level == OTOLITH_CORE_LEVEL_OUT_OF_LEVEL);
+
+    settings.declination = 10;
+    CHECK(otolith_core_init(&core, &settings) == 0);
+    for (int i = 0; i < 50; i++)
+        otolith_core_fuse(&core, now += STEP, (float[3]){0.5f, 0, -4.9f}, NULL, (float[3]){-20, 0, -40});
+    look();
+    CHECK(fabsf(motion.heading - 100) < 0.5f && motion.heading_error > 20);
+    CHECK(otolith_core_zero_heading(&core) == 0);
+    look();
+    CHECK(fabsf(fabsf(motion.heading - 180) - 180) < 0.01f);
+}
+
+static void a_saved_state_keeps_the_level_pose(void) {
+    uint8_t saved[OTOLITH_CORE_SAVED_SIZE];
+    start(OTOLITH_CORE_LEVEL);
+    hold(flat, NULL, 5);
+    CHECK(otolith_core_save(&core, saved) == 0 && memcmp(saved, "OTLS", 4) == 0);
+    start(OTOLITH_CORE_LEVEL);
+    CHECK(otolith_core_restore(&core, saved, 100) == OTOLITH_CORE_ERROR_SAVED);
+    saved[50] ^= 1;
+    CHECK(otolith_core_restore(&core, saved, sizeof saved) == OTOLITH_CORE_ERROR_SAVED);
+    saved[50] ^= 1;
+    CHECK(otolith_core_restore(&core, saved, sizeof saved) == 0);
+    hold(upright, NULL, 5);
+    CHECK(state.level.level == OTOLITH_CORE_LEVEL_TIPPED);
 }
 
 static void a_copy_carries_on_and_fuse_is_the_same_filter(void) {
@@ -203,6 +249,8 @@ int main(void) {
     a_bad_setting_is_pointed_out();
     a_fault_makes_every_state_unknown();
     the_level_pose_can_be_given_or_marked();
+    readings_are_corrected();
+    a_saved_state_keeps_the_level_pose();
     a_copy_carries_on_and_fuse_is_the_same_filter();
     it_survives_any_readings();
     times_start_anywhere_and_last_for_years();

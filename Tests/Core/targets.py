@@ -75,11 +75,12 @@ SAMPLE = np.dtype(
 )
 MOTION = np.dtype(
     [("time", "i8"), ("gravity", "f4", 3), ("user_acceleration", "f4", 3), ("attitude", "f4", 4)]
-    + [("rates", "f4", 6), ("heading", "f4"), ("tilt_error", "f4"), ("flags", "u4")],
+    + [("rates", "f4", 6), ("heading", "f4"), ("tilt_error", "f4"), ("flags", "u4")]
+    + [("heading_error", "f4")],
     align=True,
 )
 STATE = np.dtype(
-    [("status", "i4", 2), ("tilt", "i4", 4), ("level", "i4"), ("level_numbers", "f4", 4)]
+    [("status", "i4", 2), ("tilt", "i4", 4), ("level", "i4"), ("level_numbers", "f4", 6)]
     + [("orientation", "i4"), ("hinge", "i4"), ("angle", "f4"), ("motion", "i4")]
     + [("impact", "f4", 5)]
 )

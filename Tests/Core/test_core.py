@@ -77,7 +77,7 @@ def test_it_needs_only_libm_and_the_memory_functions(core, target, tmp_path):
 
 @pytest.mark.parametrize("target", EVERYWHERE)
 def test_the_headers_promises(program, target, tmp_path):
-    assert re.fullmatch(r"\d\d passed\n", TARGETS[target].run(program(target, "api"), tmp_path))
+    assert re.fullmatch(r"\d\d+ passed\n", TARGETS[target].run(program(target, "api"), tmp_path))
 
 
 def library_events(log):
@@ -145,7 +145,7 @@ def test_the_header_agrees_with_the_library(prefix):
     ours, theirs = c_header.CORE.values(prefix), c_header.LIBRARY.values(prefix)
     for name, value in ours.items():
         tail = name.removeprefix("OTOLITH_CORE_")
-        if not tail.startswith(("ERROR_", "CAUSE_")):
+        if not tail.startswith(("ERROR_", "CAUSE_", "BODY_")):
             assert value == theirs.get(f"OTOLITH_{tail}", theirs.get(f"OTOLITH_EVENT_{tail}")), name
 
     text = ctypes.create_string_buffer(1 << 16)

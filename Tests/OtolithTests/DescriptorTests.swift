@@ -32,12 +32,12 @@ final class DescriptorTests: XCTestCase {
             XCTAssert(row.isValid)
             for (index, setting) in descriptor.settings.enumerated() {
                 var configuration = Monitor.Configuration()
-                let value = row.cells[index].value * 1.01
+                let value = row.cells[index].isOptional ? 0.5 : row.cells[index].value * 1.01
                 try configuration.set("\(descriptor.name).\(setting.name)", to: value.plain)
                 let group = try XCTUnwrap(
                     Mirror(reflecting: configuration.detectors).descendant(descriptor.name))
                 let property = Mirror(reflecting: group).children.first {
-                    $0.label?.lowercased() == setting.name.filter { $0 != "_" }
+                    $0.label?.lowercased().hasSuffix(setting.name.filter { $0 != "_" }) == true
                 }
                 XCTAssertEqual(property?.value as? Double, value, setting.name)
             }

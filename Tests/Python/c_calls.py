@@ -10,7 +10,7 @@ STRINGS = {
     "name": "any_name()",
     # Never an address: no call may reach a network.
     "uri": 'ONE_OF(const char *, "", "nonsense")',
-    "part": 'ONE_OF(const char *, "gravity", "attitude", "tilt", "level", "status", "")',
+    "part": 'ONE_OF(const char *, "gravity", "attitude", "tilt", "inclination", "status", "")',
 }
 NUMBERS = {
     "timeout": "ONE_OF(int64_t, 0, 1, 100000)",

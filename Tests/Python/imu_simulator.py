@@ -20,7 +20,7 @@ class Recording:
     mag: np.ndarray
     truth: Rotation
 
-    def fuse(self, axes=6, **options):
+    def fuse(self, axes=6, /, **options):
         sensors = (self.accel, self.gyro, self.mag)[: axes // 3]
         return otolith.fuse(self.t, *sensors, **options)
 
@@ -39,6 +39,11 @@ class Recording:
     def total_errors(self, motions):
         estimate = Rotation.from_quat(motions.attitude[:, [1, 2, 3, 0]])
         return np.degrees((estimate * self.truth.inv()).magnitude())
+
+    def heading_errors(self, motions):
+        estimate = Rotation.from_quat(motions.attitude[:, [1, 2, 3, 0]])
+        _, _, z, w = (estimate * self.truth.inv()).as_quat().T
+        return np.degrees(2 * np.arctan2(abs(z), abs(w)))
 
 
 def level(t):
@@ -93,3 +98,15 @@ def simulate(seconds, pose=level, push=None, rate=100, bias=(0.3, -0.2, 0.25), n
         mag=truth.inv().apply(FIELD) + 0.5 * hiss[2],
         truth=truth,
     )
+
+
+def boat(rate, roll=15):
+    """Flat turns at `rate` °/s, while it rolls by `roll` degrees."""
+    return lambda t: Rotation.from_euler(
+        "ZY", np.c_[rate * t, roll * np.sin(1.3 * t)], degrees=True
+    )
+
+
+def with_iron(r, hard=(120, -380, 150)):
+    soft = np.array([[1.06, 0.04, -0.02], [0.04, 0.95, 0.03], [-0.02, 0.03, 1]])
+    return r.but(mag=r.mag @ soft + hard)

@@ -31,3 +31,8 @@ def table(result):
 
 def columns(rows, *names):
     return np.column_stack([rows[name] for name in names])
+
+
+def nine_axes(path, r):
+    """A simulated recording as a plain file."""
+    return save(path, "t,ax,ay,az,gx,gy,gz,mx,my,mz", r.t, r.accel, r.gyro, r.mag)

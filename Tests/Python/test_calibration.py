@@ -6,8 +6,11 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial.transform import Rotation
 
 import otolith
+from imu_simulator import in_hand, simulate, with_iron
+from log_files import save
 
 G = 9.80665
 SIDES = np.array([(0, 1, 0), (0, 0, 1), (1, 0, 0), (0, -1, 0), (0, 0, -1), (-1, 0, 0)])
@@ -90,3 +93,38 @@ def test_the_example_calibrates_from_a_log(root, rests, noise, tmp_path):
     found = otolith.Calibration.load(tmp_path / "chip")
     assert_allclose(found.accel_offset, OFFSET, atol=0.02)
     assert_allclose(found.gyro_bias, BIAS, atol=0.001)
+
+
+@pytest.mark.parametrize("degrees", [5, 30, 45])
+def test_a_board_at_an_odd_angle_gets_its_real_rotation(noise, degrees):
+    turn = Rotation.from_euler("z", degrees, degrees=True).as_matrix() @ TURN
+    found = otolith.Calibration()
+    assert (
+        found.fit_mounting(*(side @ turn * G + noise(0, 0.04, (120, 3)) for side in SIDES[:3])) < 1
+    )
+    assert found.sign == "normal"
+    assert_allclose(found.matrix, turn, atol=0.002)
+
+
+def test_the_tool_calibrates_from_a_log(cli, rests, noise, tmp_path):
+    hand = with_iron(simulate(60, **in_hand()))
+    accel = np.vstack([*(np.tile(rest, (2, 1)) for rest in rests), -hand.accel * GAIN + OFFSET])
+    still = len(accel) - len(hand.t)
+    gyro = np.vstack([BIAS + noise(0, 0.002, (still, 3)), hand.gyro])
+    mag = np.vstack([np.full((still, 3), np.nan), hand.mag])
+    header, t = "t,ax,ay,az,gx,gy,gz,mx,my,mz", np.arange(len(accel)) / 100
+    path = save(tmp_path / "log.csv", header, t, accel, gyro, mag)
+    printed = cli("calibrate", path).stdout
+    cli("calibrate", path, "--mounting", "--output", tmp_path / "chip")
+    found = otolith.Calibration.load(tmp_path / "chip")
+    assert found.sign == "inverted" and np.array_equal(found.matrix, TURN)
+    assert_allclose(found.accel_offset, OFFSET, atol=0.02)
+    assert_allclose(found.gyro_bias, BIAS, atol=0.001)
+    assert_allclose(found.hard_iron, (120, -380, 150), atol=1)
+    assert printed.startswith("otolith-calibration 1") and "matrix" not in printed
+
+
+def test_a_log_that_reveals_nothing_saves_nothing(cli, flat, tmp_path):
+    result = cli("calibrate", flat, "--output", tmp_path / "chip", check=False)
+    assert result.returncode == 1 and "six sides" in result.stderr
+    assert not (tmp_path / "chip").exists()

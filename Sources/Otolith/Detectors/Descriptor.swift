@@ -76,9 +76,12 @@ package struct Descriptor: Sendable {
 
 extension DetectorSettings {
     /// For key paths: in an optimised build, one that passes through an `InlineArray` reads zero.
-    fileprivate subscript(detector: DetectorKind, index: Int) -> Double {
-        get { self[detector].cells[index].value }
-        set { self[detector].cells[index].value = newValue }
+    fileprivate subscript(detector: DetectorKind, index: Int) -> Double? {
+        get {
+            let cell = self[detector].cells[index]
+            return cell.isOptional && cell.value.isNaN ? nil : cell.value
+        }
+        set { self[detector].cells[index].value = newValue ?? .nan }
     }
 }
 

@@ -22,14 +22,19 @@ extension Descriptor {
         name: "level", detector: .level,
         fields: [
             .state("level", Level.State.self), .number("angle", decimals: 1, unit: "°"),
-            .vector("reference"),
+            .vector("reference"), .detail("pitch", decimals: 2), .detail("roll", decimals: 2),
         ],
         settings: [
             ("limit", "degrees for out-of-level"),
             ("tipped", "degrees for tipped"),
-            ("hysteresis", "degrees inside a limit at which its state ends"),
+            (
+                "hysteresis",
+                "degrees inside a limit at which its state ends; less for a small one [1]"
+            ),
             ("hold", "seconds that a level state must last"),
             ("frozen", "seconds of identical readings before unknown"),
+            ("pitch_limit", "degrees of pitch for out-of-level"),
+            ("roll_limit", "degrees of roll for out-of-level"),
         ],
         sentence: { $0.level.description })
 

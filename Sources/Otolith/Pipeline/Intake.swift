@@ -1,14 +1,20 @@
 import OtolithLogs
 import OtolithSystem
 
-/// The one door into a run's pipeline. It lets one thread in at a time, records what passes, and
-/// turns silence on the wall clock into an input.
+/// The one door into a run's pipeline. It lets one thread in at a time, corrects and records what
+/// passes, and turns silence on the wall clock into an input.
 ///
 /// The lock guards every property, so those on the path of a sample go without run-time checks.
 final class Intake: SourceSink, @unchecked Sendable {
     private let lock: Lock
     private let shortcut: Shortcut
     @exclusivity(unchecked) private var pipeline: Pipeline
+    @exclusivity(unchecked) private var corrector: Corrector
+    private let keeper: Keeper?
+    /// Whether the run has been offered the stored state.
+    private var isRestored = false
+    private let namesSensor: Bool
+    private var sensor: String?
     private let delivery: Delivery
     private let run: UInt64
     private let lossless: Bool
@@ -27,10 +33,13 @@ final class Intake: SourceSink, @unchecked Sendable {
     @exclusivity(unchecked) private var speed: Double?
 
     init(
-        _ configuration: Monitor.Configuration, delivery: Delivery, run: UInt64, lossless: Bool,
-        shortcut: Shortcut, makeRecorder: @escaping () throws(OtolithError) -> Recorder?
+        _ source: Monitor.Source, _ configuration: Monitor.Configuration, delivery: Delivery,
+        run: UInt64, lossless: Bool, shortcut: Shortcut, keeper: Keeper?,
+        makeRecorder: @escaping () throws(OtolithError) -> Recorder?
     ) {
         pipeline = Pipeline(configuration) { delivery.publish($0, in: run) }
+        (corrector, self.keeper) = (configuration.corrector(for: source), keeper)
+        namesSensor = if case .sensor = source.kind { true } else { false }
         self.delivery = delivery
         self.run = run
         (self.shortcut, lock) = (shortcut, shortcut.lock)
@@ -88,8 +97,18 @@ final class Intake: SourceSink, @unchecked Sendable {
     @inline(__always) func acceptIfPlain(_ sample: SampleView) -> Bool {
         guard speed == nil, pipeline.engine.isOnTime(sample.time) else { return false }
         if sample.accel != nil { hear() }
-        pipeline.receive(onTime: sample, wanted: delivery.wanted)
+        if _slowPath(corrector.isActive) {
+            acceptCorrected(sample)
+        } else {
+            pipeline.receive(onTime: sample, wanted: delivery.wanted)
+        }
         return true
+    }
+
+    @inline(never) private func acceptCorrected(_ sample: SampleView) {
+        corrector.correct(Sample(sample)).withView {
+            pipeline.receive(onTime: $0, wanted: delivery.wanted)
+        }
     }
 
     func hold(speed: Double) { lock.withLock { self.speed = speed } }
@@ -102,6 +121,23 @@ final class Intake: SourceSink, @unchecked Sendable {
             }
             releaseWithheld()
             accept(.markLevel)
+        }
+    }
+
+    func zeroHeading() throws(OtolithError) {
+        try lock.withLock { () throws(OtolithError) in
+            try requireOpen()
+            releaseWithheld()
+            accept(.zeroHeading)
+        }
+    }
+
+    /// The body of the keeper's thread.
+    func keep() {
+        keeper?.keep {
+            lock.withLock { learnt }
+        } report: { failure in
+            lock.withLock { pipeline.report(failure) }
         }
     }
 
@@ -130,7 +166,7 @@ final class Intake: SourceSink, @unchecked Sendable {
             releaseWithheld()
             (isOpen, shortcut.intake) = (false, nil)
             lock.notifyAll()
-            closeRecording()
+            closeFiles()
             return pipeline.state
         }
     }
@@ -182,14 +218,41 @@ final class Intake: SourceSink, @unchecked Sendable {
             sample.speed = speed
             return accept(.sample(sample))
         }
+        if keeper != nil {
+            switch input {
+            case .sample where !isRestored: restore()
+            case .reconfigured(let info) where namesSensor: sensor = info.details["sensor"]
+            // The file that was named counts, and not the one that a recording was made with.
+            case .restore where !isRestored: return
+            default: break
+            }
+        }
+        pass(corrector.correct(input))
+    }
+
+    private func pass(_ input: SourceInput) {
         recorder?.append(input)
         if let failure = recorder?.failure { pipeline.report(failure) }
         switch input {
         case .sample(let sample) where sample.accel != nil: hear()
-        case .end: closeRecording()
+        case .reconfigured: remark(corrector.note)
+        case .end: closeFiles()
         default: break
         }
         pipeline.receive(input, wanted: delivery.wanted)
+    }
+
+    private func remark(_ note: String?) {
+        if let note, !pipeline.remarks.contains(note) { pipeline.remarks.append(note) }
+    }
+
+    private var learnt: Learnt? { isRestored ? pipeline.engine.learnt() : nil }
+
+    private func restore() {
+        let stored = keeper?.state(for: .init(sensor: sensor, corrections: corrector.inForce.tag))
+        isRestored = true
+        remark(stored?.note)
+        if let learnt = stored?.learnt { pass(.restore(learnt.bytes)) }
     }
 
     private func openRecording() {
@@ -197,7 +260,8 @@ final class Intake: SourceSink, @unchecked Sendable {
         do { recorder = try make() } catch { recorderFailure = error }
     }
 
-    private func closeRecording() {
+    private func closeFiles() {
+        do { try keeper?.close(with: learnt) } catch { pipeline.report(error) }
         guard let recorder = recorder.take() else { return }
         recorder.close()
         if let failure = recorder.failure { pipeline.report(failure) }

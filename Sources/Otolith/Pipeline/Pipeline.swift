@@ -13,10 +13,14 @@ struct Pipeline {
     var engine: Engine
     /// What the source has to say about its data, for the closing status.
     var notes: String?
+    /// What else the program should know, for as long as the run lasts.
+    var remarks: [String] = []
+    private var check = AxesCheck()
     private(set) var status = Monitor.Status.starting
     private var message = "Waiting for the first sample"
+    private var hasComplaint = false
     private var error: OtolithError?
-    private var summary = "Taking the program's samples"
+    private var summary = SourceInfo.pushed.summary
     private var pace: Pace
     /// The elapsed time of the latest event.
     private var published: Int64 = 0
@@ -34,13 +38,14 @@ struct Pipeline {
         engine = Engine(
             configuration.detectors, stallTimeout: nanoseconds(upToADay: stallTimeout))
         engine.fusion.forward = configuration.forward
+        engine.fusion.adopt(configuration.device)
     }
 
     /// Mutating, since a plain getter would first copy the whole engine.
     var state: Monitor.State {
         mutating get {
             Monitor.State(
-                status: status, message: message, error: error,
+                status: status, message: message, hasComplaint: hasComplaint, error: error,
                 deviceMotion: engine.fusion.deviceMotionInPlace(), reports: engine.reports)
         }
     }
@@ -52,13 +57,15 @@ struct Pipeline {
         switch input {
         case .sample(let sample):
             tell(engine.update(.time(sample.time)))
-            sample.withView { tell(engine.update($0)) }
+            sample.withView { take($0) }
         case .base(let time, let accel): _ = engine.update(.base(time: time, accel: accel))
         case .stalled(let time, let reason):
             guard status != .stalled || message != reason else { return }
             tell(engine.update(.silence(time: time)), reason: reason)
         case .reconfigured(let info): reconfigure(info)
         case .markLevel: _ = engine.update(.markLevel)
+        case .zeroHeading: _ = engine.update(.zeroHeading)
+        case .restore(let bytes): (try? Learnt(bytes)).map { engine.restore($0) }
         case .restart: restart()
         case .end(let error): end(error)
         }
@@ -67,7 +74,12 @@ struct Pipeline {
     /// The same for a sample that ends no gap, while the status is not final.
     @inline(__always) mutating func receive(onTime sample: SampleView, wanted: Event.Kind) {
         want(wanted)
+        take(sample)
+    }
+
+    @inline(__always) private mutating func take(_ sample: SampleView) {
         tell(engine.update(sample))
+        if check.add(sample) && status == .running { announceEngine(at: engine.heard) }
     }
 
     /// Tells of a failure that the monitor carries on after.
@@ -106,13 +118,22 @@ struct Pipeline {
             pace.restart()
             announce(.stalled, reason ?? cause.reason(after: engine.stallTimeout), at: elapsed)
         } else {
-            let sentences = engine.faults.complaints + [summary]
+            let sentences = complaints + remarks + [summary]
+            hasComplaint = sentences.count > 1
             announce(.running, sentences.joined(separator: " "), at: elapsed)
         }
     }
 
+    /// A stuck sensor disagrees with the others, whatever its axes.
+    private var complaints: [String] {
+        mutating get {
+            engine.faults.complaints + (engine.faults.contains(.stuck) ? [] : check.complaints)
+        }
+    }
+
     @inline(never) private mutating func reconfigure(_ info: SourceInfo) {
-        engine.fusion.adopt(accelRange: info.accelRange, gyroRange: info.gyroRange)
+        engine.fusion.adopt(info)
+        check.adopt(info.applied)
         let periods = info.rate.map { $0 > 0 ? min(3 / $0, 86400) : 0 } ?? 0
         engine.stallTimeout = nanoseconds(upToADay: max(stallTimeout, periods))
         let isNews = status == .running && info.summary != summary
@@ -138,8 +159,10 @@ struct Pipeline {
             error = failure
             announce(.failed, failure.message, at: last.time)
         } else {
-            let remarks = [error?.message, notes].compactMap { $0 }.joined(separator: " ")
-            let text = "The source has ended" + (remarks.isEmpty ? "" : ". ") + remarks
+            check.finish()
+            let all = [error?.message, notes].compactMap { $0 } + check.complaints + remarks
+            let text =
+                "The source has ended" + (all.isEmpty ? "" : ". ") + all.joined(separator: " ")
             announce(.ended, text, at: last.time)
         }
     }
@@ -171,4 +194,8 @@ private struct Pace {
         due = (time > due + period ? time : due) + period
         return true
     }
+}
+
+extension SourceInfo {
+    static var pushed: SourceInfo { SourceInfo(summary: "Taking the program's samples") }
 }

@@ -16,19 +16,19 @@ struct Origin {
     {
         switch source.kind {
         case .sensor(let uri):
-            var settings = configuration.sensor
+            var settings = configuration.sensorInForce
             if wanted.contains(.hinge) { settings.base = true }
             self.source = IIOSource(uri: uri, settings: settings)
             (isReplay, isWatched) = (false, true)
         case .files(let paths):
-            let reader = try LogReader(paths: paths, settings: configuration.log)
+            let reader = try LogReader(paths: paths, settings: configuration.logInForce)
             self.source = ReaderSource(
                 reader, realtime: configuration.realtime ?? false,
                 notes: configuration.ignoredByLogs)
             (isReplay, isWatched) = (true, paths.contains(where: isPipe))
         case .samples(let samples):
             self.source = ReaderSource(
-                SampleReader(samples, settings: configuration.log),
+                SampleReader(samples, settings: configuration.logInForce),
                 realtime: configuration.realtime ?? false,
                 notes: configuration.ignoredByLogs)
             (isReplay, isWatched) = (true, false)

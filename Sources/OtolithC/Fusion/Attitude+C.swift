@@ -55,3 +55,16 @@ public func otolith_attitude_to_matrix(
         (row[6], row[7], row[8]) = (m.z.x, m.z.y, m.z.z)
     }
 }
+
+@_cdecl("otolith_attitude_relative_to") @implementation
+public func otolith_attitude_relative_to(
+    _ attitudes: UnsafePointer<Double>?, _ count: Int, _ reference: UnsafePointer<Double>?,
+    _ rows: UnsafeMutablePointer<Double>?
+) -> Int32 {
+    guard let r = reference else { return reporting { _ = try required(reference, "reference") } }
+    let reference = Quaternion(w: r[0], x: r[1], y: r[2], z: r[3])
+    return convert(attitudes, count, 0, rows, width: 4) { attitude, row in
+        let q = attitude.relative(to: reference)
+        (row[0], row[1], row[2], row[3]) = (q.w, q.x, q.y, q.z)
+    }
+}

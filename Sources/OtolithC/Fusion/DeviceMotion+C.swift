@@ -10,7 +10,8 @@ extension otolith_device_motion {
             gravity: array(motion.gravity), user_acceleration: array(motion.userAcceleration),
             attitude: (q.w, q.x, q.y, q.z), rotation_rate: array(motion.rotationRate),
             gyro_bias: array(motion.gyroBias), heading: motion.heading,
-            tilt_error: motion.tiltError, flags: motion.flags.rawValue)
+            tilt_error: motion.tiltError, flags: motion.flags.rawValue,
+            heading_error: motion.headingError)
     }
 }
 

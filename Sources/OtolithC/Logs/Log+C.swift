@@ -66,7 +66,7 @@ public func otolith_log_read_with_speed(
             do {
                 while count < capacity, let sample = try log.next() {
                     take(sample)
-                    log.files?.readSamples(limit: capacity - count, take)
+                    log.readSamples(limit: capacity - count, take)
                 }
             } catch {
                 // The log repeats its error at the next read.
@@ -81,8 +81,14 @@ public func otolith_log_read_with_speed(
 public func otolith_log_get_notes(
     _ log: OpaquePointer?, _ buffer: UnsafeMutablePointer<CChar>?, _ size: Int
 ) -> Int32 {
+    reporting { try hand(lines: SharedLog.using(log) { $0.notes }, to: buffer, size: size) }
+}
+
+@_cdecl("otolith_log_get_applied") @implementation
+public func otolith_log_get_applied(
+    _ log: OpaquePointer?, _ buffer: UnsafeMutablePointer<CChar>?, _ size: Int
+) -> Int32 {
     reporting {
-        let text = try SharedLog.using(log) { $0.notes.map { $0 + "\n" }.joined() }
-        return try hand(text, to: buffer, size: size)
+        try hand(lines: SharedLog.using(log) { $0.applied.correctingNames }, to: buffer, size: size)
     }
 }

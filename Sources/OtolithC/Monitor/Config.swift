@@ -39,6 +39,10 @@ final class Config {
         try configuration.set(requiredText(name, "name"), to: text)
     }
 
+    fileprivate func set(_ calibration: Calibration) {
+        configuration.device.calibration = calibration
+    }
+
     fileprivate func add(file: String) { files.append(file) }
 
     fileprivate func set(samples: Monitor.Source) { self.samples = samples }
@@ -83,6 +87,13 @@ public func otolith_config_set_numbers(
         let rows = (0..<count / 3).map { Vector3(at: values + 3 * $0).listed }
         try $0.set(name, to: rows.joined(separator: "; "))
     }
+}
+
+@_cdecl("otolith_config_set_calibration") @implementation
+public func otolith_config_set_calibration(
+    _ config: OpaquePointer?, _ calibration: UnsafePointer<otolith_calibration>?
+) -> Int32 {
+    Config.change(config) { $0.set(try Calibration(calibration)) }
 }
 
 @_cdecl("otolith_config_add_file") @implementation

@@ -171,3 +171,8 @@ public func otolith_monitor_finish(_ monitor: OpaquePointer?) -> Int32 {
 public func otolith_monitor_mark_level(_ monitor: OpaquePointer?) -> Int32 {
     reporting { try Monitor.behind(monitor).markLevel() }
 }
+
+@_cdecl("otolith_monitor_zero_heading") @implementation
+public func otolith_monitor_zero_heading(_ monitor: OpaquePointer?) -> Int32 {
+    reporting { try Monitor.behind(monitor).zeroHeading() }
+}

@@ -16,7 +16,8 @@ extension otolith_state {
             level_reference: (reference.x, reference.y, reference.z),
             hinge_angle: state.hinge.angle ?? .nan, impact_peak: state.motion.peak ?? .nan,
             fields: otolith_state().fields, impact_direction: (push.x, push.y, push.z),
-            impact_duration: state.motion.duration ?? .nan)
+            impact_duration: state.motion.duration ?? .nan, level_pitch: state.level.pitch ?? .nan,
+            level_roll: state.level.roll ?? .nan)
         withUnsafeMutableBytes(of: &fields) {
             let cells = $0.assumingMemoryBound(to: Double.self)
             var count = 0

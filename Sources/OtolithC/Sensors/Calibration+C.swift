@@ -52,9 +52,24 @@ public func otolith_calibration_fit_mag(
     _ calibration: UnsafeMutablePointer<otolith_calibration>?, _ mag: UnsafePointer<Double>?,
     _ accel: UnsafePointer<Double>?, _ count: Int, _ error: UnsafeMutablePointer<Double>?
 ) -> Int32 {
-    fit(calibration, error) {
-        try $0.fitMag(rows(mag, count, "mag"), accel: accel.map { try rows($0, count, "accel") })
+    min(otolith_calibration_fit_mag_with_note(calibration, mag, accel, count, error, nil, 0), 0)
+}
+
+@_cdecl("otolith_calibration_fit_mag_with_note") @implementation
+public func otolith_calibration_fit_mag_with_note(
+    _ calibration: UnsafeMutablePointer<otolith_calibration>?, _ mag: UnsafePointer<Double>?,
+    _ accel: UnsafePointer<Double>?, _ count: Int, _ error: UnsafeMutablePointer<Double>?,
+    _ buffer: UnsafeMutablePointer<CChar>?, _ size: Int
+) -> Int32 {
+    var length: Int32 = 0
+    let result = fit(calibration, error) {
+        var note: String?
+        let forces = try accel.map { try rows($0, count, "accel") }
+        let scatter = try $0.fitMag(rows(mag, count, "mag"), accel: forces, note: &note)
+        length = try hand(note ?? "", to: buffer, size: size)
+        return scatter
     }
+    return result < 0 ? result : length
 }
 
 @_cdecl("otolith_calibration_apply") @implementation
@@ -63,9 +78,9 @@ public func otolith_calibration_apply(
     _ gyro: UnsafeMutablePointer<Double>?, _ mag: UnsafeMutablePointer<Double>?, _ count: Int
 ) -> Int32 {
     reporting {
-        let calibration = try Calibration(calibration)
+        let corrections = try Calibration(calibration).corrections
         for row in try 0..<checked(rows: count, in: rowCounts) {
-            let sample = calibration.apply(
+            let sample = corrections.apply(
                 to: Sample(
                     time: 0, accel: Vector3(in: accel, row: row), gyro: Vector3(in: gyro, row: row),
                     mag: Vector3(in: mag, row: row)))
@@ -105,7 +120,7 @@ private typealias Three = (Double, Double, Double)
 private typealias Nine = (Double, Double, Double, Double, Double, Double, Double, Double, Double)
 
 extension Calibration {
-    fileprivate init(_ pointer: UnsafePointer<otolith_calibration>?) throws(OtolithError) {
+    init(_ pointer: UnsafePointer<otolith_calibration>?) throws(OtolithError) {
         let c = try otolith_calibration(copying: pointer, "calibration")
         func knows(_ bit: Int) -> Bool { Int(c.known) & bit != 0 }
         func vector(_ bit: Int, _ v: Three) -> Vector3? {

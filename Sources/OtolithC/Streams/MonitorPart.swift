@@ -12,6 +12,14 @@ struct MonitorPart {
                 take(q.w)
                 ReportField.vector(Vector3(q.x, q.y, q.z)).forEachNumber(take)
             },
+            MonitorPart(name: "heading", kind: .deviceMotion) { state, take in
+                take(state.deviceMotion.heading)
+                take(state.deviceMotion.headingError)
+            },
+            MonitorPart(name: "inclination", kind: .deviceMotion, needs: .level) { state, take in
+                take(state.level.pitch ?? .nan)
+                take(state.level.roll ?? .nan)
+            },
             MonitorPart(name: "status", kind: .status) { state, take in
                 take(Double(state.status.constant))
             },
@@ -20,6 +28,8 @@ struct MonitorPart {
 
     let name: String
     let kind: Monitor.Event.Kind
+    /// Any other detector that must run.
+    var needs: Monitor.Event.Kind = []
     let numbers: (Monitor.State, (Double) -> Void) -> Void
 }
 
@@ -56,7 +66,7 @@ extension MonitorPart {
         var failure: OtolithError?
         var latest: (sequence: UInt64, origin: Int64)?
         let ending = AnyCancellable { session.post(.end(failure), to: port, mayWait: false) }
-        let kinds = kind.union(session.isTimed ? [.status, .deviceMotion] : .status)
+        let kinds = kind.union(needs).union(session.isTimed ? [.status, .deviceMotion] : .status)
         let listener = try? monitor?.listen(to: kinds) { event in
             // The monitor's delivery counts as one callback, but nobody with a turn waits for it.
             let mayWait = Session.depth == 1

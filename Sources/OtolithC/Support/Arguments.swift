@@ -41,6 +41,12 @@ func hand(_ text: String, to buffer: UnsafeMutablePointer<CChar>?, size: Int) th
     return Int32(clamping: copy(text, to: try required(buffer, "buffer"), size: size))
 }
 
+func hand(lines: [String], to buffer: UnsafeMutablePointer<CChar>?, size: Int) throws(OtolithError)
+    -> Int32
+{
+    try hand(lines.map { $0 + "\n" }.joined(), to: buffer, size: size)
+}
+
 /// Like snprintf, but never cuts a character in two. Returns the whole length in bytes. `size`
 /// is at least 1.
 func copy(_ text: String, to buffer: UnsafeMutablePointer<CChar>, size: Int) -> Int {

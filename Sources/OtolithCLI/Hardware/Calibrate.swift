@@ -4,20 +4,31 @@ import OtolithIIO
 
 extension Command {
     static let calibrate = Command(
-        name: "calibrate", operands: "[URI]",
-        summary: "Find the sensor's mounting and errors from a few poses",
+        name: "calibrate", operands: "[SOURCE]",
+        summary: "Find the sensor's mounting and errors from a few poses, or from a log",
         options: [
             sensorOption,
             Option(
                 name: "only", value: "STEP", help: "poses, gyro or mag; keeps the other results"),
-            Option(name: "output", value: "FILE", help: "where to save [where the monitor looks]"),
+            Option(
+                name: "output", value: "FILE",
+                help: "where to save [where the monitor looks; for a log, standard output]"),
+            Option(
+                name: "mounting", help: "a log begins upright, then face up, then on its left edge"),
             Option(name: "timeout", value: "SECONDS", help: "how long to wait at each step [90]"),
         ]
     ) { arguments in
-        let uri = try arguments.sensorURI
+        // A calibration holds in the chip's axes, so nothing may have turned the readings further.
+        var configuration = arguments.configuration
+        var neutral = Calibration()
+        (neutral.matrix, neutral.sign) = (.identity, .normal)
+        (configuration.device.calibration, configuration.device.axes) = (neutral, .identity)
+        (configuration.sensor.matrix, configuration.sensor.sign) = (nil, nil)
+        guard case .sensor(let uri) = try arguments.source.kind else {
+            return try calibrateLog(from: Replay(arguments, configuration), arguments)
+        }
         let timeout = try arguments.number("timeout", in: 1...3600) ?? 90
-        var settings = arguments.configuration.sensor
-        (settings.matrix, settings.sign, settings.calibration) = (.identity, .normal, .none)
+        let settings = configuration.sensorInForce
         let sensor = try SensorInfo.chosen(uri: uri, settings: settings)
         let steps = try Walk.Step.chosen(by: arguments["only"], for: sensor, settings)
         let path = arguments["output"] ?? sensor.calibrationDestination
@@ -30,7 +41,7 @@ extension Command {
         var refusals: [OtolithError] = []
         var interruption: (any Error)?
         do {
-            try Listener.listen(to: uri, settings: settings) { listener in
+            try Listener.listen(to: uri, configuration) { listener in
                 for step in steps {
                     do { try walk.take(step, from: listener) } catch let error as OtolithError {
                         Console.warn(error.message)
@@ -56,7 +67,7 @@ extension Command {
 }
 
 /// A file that is not a calibration is never overwritten.
-private func earlierCalibration(at path: String) throws(OtolithError) -> Calibration {
+func earlierCalibration(at path: String) throws(OtolithError) -> Calibration {
     var status = stat()
     guard stat(path, &status) == 0, status.st_size > 0 else { return Calibration() }
     do {
@@ -66,7 +77,7 @@ private func earlierCalibration(at path: String) throws(OtolithError) -> Calibra
     }
 }
 
-private func save(_ calibration: Calibration, to path: String) throws(OtolithError) {
+func save(_ calibration: Calibration, to path: String) throws(OtolithError) {
     do {
         try calibration.save(to: path)
     } catch {

@@ -1,6 +1,7 @@
+import Glibc
 import Otolith
 
-/// What the doctor measures of a sensor at rest, and what follows from it.
+/// What the doctor measures of a sensor, and what follows from it.
 struct Checkup {
     /// In m/s² and rad/s on one axis: more scatter than this is movement or vibration.
     private static let restingNoise = (accel: 0.3, gyro: 0.03)
@@ -18,17 +19,24 @@ struct Checkup {
     private var (accelAxes, gyroAxes) = (AxisChanges(), AxisChanges())
     /// The times of the accelerometer's first and latest readings by the present method.
     private var span: (first: Int64, last: Int64, count: Int)?
+    private var axesCheck = AxesCheck()
+    /// Whether it was asked to turn, and not to rest.
+    private let isTurning: Bool
 
-    init(sensor: SensorInfo) { self.sensor = sensor }
+    init(sensor: SensorInfo, isTurning: Bool) {
+        (self.sensor, self.isTurning) = (sensor, isTurning)
+    }
 
     mutating func add(_ input: SourceInput) {
         switch input {
         case .reconfigured(let new):
             if new.rate != info?.rate { span = nil }
             info = new
+            axesCheck.adopt(new.applied)
         case .stalled(_, let reason):
             if !stalls.contains(reason) { stalls.append(reason) }
         case .sample(let sample):
+            _ = sample.withView { axesCheck.add($0) }
             if let reading = sample.gyro {
                 gyro.add(reading)
                 gyroAxes.add(reading)
@@ -43,7 +51,8 @@ struct Checkup {
         }
     }
 
-    func findings(at now: Int64) -> [Diagnosis] {
+    mutating func findings(at now: Int64) -> [Diagnosis] {
+        axesCheck.finish()
         let setup = [access] + stalls.map { Diagnosis(.problem, "stall", $0) }
         guard let span, span.count > 1, span.last > span.first else {
             let text = "Next to no readings came. See `sudo dmesg`, and check the wiring."
@@ -51,9 +60,25 @@ struct Checkup {
         }
         let measured = Double(span.count - 1) / seconds(now - span.first)
         let hasPose = gravity.level != .problem && accelAxes.stuck == nil
-        return setup + [rate(measured), noise, gravity]
-            + [hasPose ? mounting : nil, gyroscope, field].compactMap { $0 }
+        let atRest =
+            [noise, gravity] + [hasPose ? mounting : nil, gyroscope, field].compactMap { $0 }
+        return setup + [rate(measured)] + (isTurning ? [] : atRest) + axes
             + sensor.warnings.map { Diagnosis(.problem, "set-up", $0) }
+    }
+
+    private var axes: [Diagnosis] {
+        let (complaints, confirmed) = (axesCheck.complaints, axesCheck.confirmed)
+        guard complaints.isEmpty else { return complaints.map { Diagnosis(.problem, "axes", $0) } }
+        guard confirmed.gyro else {
+            let text =
+                gyro.count == 0
+                ? "There is no gyroscope to hold against the accelerometer."
+                : "Too little tilting to tell. Try again, and tip it far and slowly on one spot."
+            return isTurning ? [Diagnosis(.note, "axes", text)] : []
+        }
+        let others =
+            confirmed.mag ? "The gyroscope and the magnetometer agree" : "The gyroscope agrees"
+        return [Diagnosis(.ok, "axes", "\(others) with the accelerometer.")]
     }
 
     private var access: Diagnosis {
@@ -97,8 +122,19 @@ struct Checkup {
         case _ where size == 0: Diagnosis(.problem, "gravity", StallCause.size(0).reason(after: 0))
         case ..<0.02: Diagnosis(.ok, "gravity", text)
         case ..<0.25: Diagnosis(.note, "gravity", text + " `otolith calibrate` corrects that.")
-        default: Diagnosis(.problem, "gravity", text + " The driver's scale or offset is wrong.")
+        default:
+            Diagnosis(
+                .problem, "gravity",
+                text + " The driver's scale or offset is wrong. For a scale, set "
+                    + "\(flag("accel_scale", rescue)).")
         }
+    }
+
+    /// The scale that makes gravity 1 g: a power of ten, if one is near.
+    private var rescue: String {
+        let scale = (info?.applied.accel.scale ?? 1) * standardGravity / accel.mean.length
+        let round = pow(10, log10(scale).rounded())
+        return abs(scale / round - 1) < 0.1 ? round.plain : scale.fixed(scale < 0.1 ? 6 : 3)
     }
 
     private var mounting: Diagnosis {

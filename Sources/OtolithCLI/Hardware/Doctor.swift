@@ -8,18 +8,22 @@ extension Command {
         summary: "Try the sensor, and name the fix for each problem",
         options: [
             sensorOption,
-            Option(name: "duration", value: "SECONDS", help: "how long to listen [3]"),
+            Option(name: "duration", value: "SECONDS", help: "how long to listen [3, or 15]"),
+            Option(name: "turning", help: "check the sensors' axes while you turn the device"),
         ]
     ) { arguments in
-        let (uri, settings) = (try arguments.sensorURI, arguments.configuration.sensor)
-        let duration = try arguments.number("duration", in: 1...600) ?? 3
+        let (uri, configuration) = (try arguments.sensorURI, arguments.configuration)
+        try configuration.check(for: .sensor)
+        let isTurning = arguments.has("turning")
+        let duration = try arguments.number("duration", in: 1...600) ?? (isTurning ? 15 : 3)
+        let request = isTurning ? "Tilt and turn it about each axis." : "Keep it still."
         var findings: [Diagnosis] = []
         try Interruption.ending(with: "Interrupted.") {
             do {
-                let sensor = try SensorInfo.chosen(uri: uri, settings: settings)
-                Console.print("Trying \(sensor.title) for \(duration.plain) s. Keep it still.\n")
-                var checkup = Checkup(sensor: sensor)
-                try Listener.listen(to: uri, settings: settings) { listener in
+                let sensor = try SensorInfo.chosen(uri: uri, settings: configuration.sensorInForce)
+                Console.print("Trying \(sensor.title) for \(duration.plain) s. \(request)\n")
+                var checkup = Checkup(sensor: sensor, isTurning: isTurning)
+                try Listener.listen(to: uri, configuration) { listener in
                     let end = monotonicNow() + (nanoseconds(duration) ?? 0)
                     while monotonicNow() < end {
                         for input in try listener.next() { checkup.add(input) }
@@ -32,6 +36,11 @@ extension Command {
             }
         }
         for finding in findings { Console.print(finding.description) }
+        let topics = findings.map(\.topic)
+        if topics.contains("gyroscope") && !topics.contains("axes") {
+            Console.print(
+                "\nTo check that the sensors' axes agree, run `otolith doctor --turning`.")
+        }
         if findings.contains(where: \.needsUdevRule) {
             Console.print("\nTo install the rule, run this and then log in again:\n")
             Console.print(udevRuleCommands)

@@ -10,13 +10,16 @@ final class Listener: SourceSink, @unchecked Sendable {
     private let lock = Lock()
     private var pending: [SourceInput] = []
     private var signals = sigset_t()
+    private var corrector: Corrector
+
+    private init(_ corrector: Corrector) { self.corrector = corrector }
 
     /// Runs `body` with the sensor open. However that ends, the sensor is put back as it was found.
     static func listen<Value>(
-        to uri: String?, settings: SensorSettings, _ body: (Listener) throws -> Value
+        to uri: String?, _ configuration: Monitor.Configuration, _ body: (Listener) throws -> Value
     ) throws -> Value {
-        let listener = Listener()
-        let source = IIOSource(uri: uri, settings: settings)
+        let listener = Listener(configuration.corrector(for: .sensor))
+        let source = IIOSource(uri: uri, settings: configuration.sensorInForce)
         signal(SIGPIPE, SIG_IGN)
         for number in [SIGINT, SIGTERM, SIGHUP] { sigaddset(&listener.signals, number) }
         pthread_sigmask(SIG_BLOCK, &listener.signals, nil)
@@ -29,7 +32,7 @@ final class Listener: SourceSink, @unchecked Sendable {
         return try body(listener)
     }
 
-    func send(_ input: SourceInput) { lock.withLock { pending.append(input) } }
+    func send(_ input: SourceInput) { lock.withLock { pending.append(corrector.correct(input)) } }
 
     func reportSilence(reason: String) { send(.stalled(time: monotonicNow(), reason: reason)) }
 

@@ -67,10 +67,12 @@ struct Walk {
             }
         }
         var found = calibration
-        let error = try found.fitAccel(poses: guide.poses)
-        try found.fitMounting(poses: guide.poses)
+        // The poses of a chip that lies askew may not tell its axes' scales apart.
+        let error = guide.liesAlongAxes ? try found.fitAccel(poses: guide.poses) : nil
+        let askew = try found.fitMounting(poses: guide.poses)
         calibration = found
-        report(["matrix", "sign", "accel_offset", "accel_scale"], "\(error.fixed(2))° of tilt")
+        let names = ["matrix", "sign"] + (error == nil ? [] : ["accel_offset", "accel_scale"])
+        report(names, "\((error ?? askew).fixed(2))° of tilt")
     }
 
     private mutating func takeGyro(from listener: Listener) throws {

@@ -9,6 +9,13 @@ extension Command {
             Option(name: "smooth", help: "use the whole log for every row, which is more accurate"),
             Option(name: "frame", value: "FRAME", help: "the earth's axes: enu, ned or nwu [enu]"),
             Option(name: "euler", help: "add roll, pitch and yaw, in degrees"),
+            Option(
+                name: "relative-to", value: "ATTITUDE",
+                help: "give attitudes as seen from the first, or from w,x,y,z"),
+            Option(name: "axes", value: "AXES", help: "turn the readings, like y,-x,z"),
+            Option(name: "calibration", value: "FILE", help: "correct the readings"),
+            Option(
+                name: "state", value: "FILE", help: "carry on from what was learnt, and keep it"),
             Option(name: "forward", value: "AXIS", help: "the axis along which a speed counts [x]"),
             MonitorRun.duration,
             Option(name: "realtime", help: "replay files, or the demo, at their own pace"),
@@ -20,8 +27,7 @@ extension Command {
         let isPaced = arguments.has("device-motion-rate")
         if try Replay.suits(arguments), !isPaced, configuration.record == nil {
             return try fuseLog(
-                Replay(arguments), forward: configuration.forward, smooth: arguments.has("smooth"),
-                into: table)
+                Replay(arguments), configuration, smooth: arguments.has("smooth"), into: table)
         }
         guard !arguments.has("smooth") else {
             throw OtolithError(
@@ -33,18 +39,26 @@ extension Command {
     }
 }
 
-private func fuseLog(_ replay: Replay, forward: Vector3, smooth: Bool, into table: MotionTable)
-    throws(OtolithError)
-{
+private func fuseLog(
+    _ replay: Replay, _ configuration: Monitor.Configuration, smooth: Bool, into table: MotionTable
+) throws(OtolithError) {
     var fusion = Fusion()
-    fusion.forward = forward
-    var (samples, notes) = ([Sample](), FusionNotes())
+    fusion.forward = configuration.forward
+    fusion.adopt(configuration.device)
+    var file = try configuration.device.state.map(StateFile.init)
+    var (samples, notes, hasBegun) = ([Sample](), FusionNotes(), false)
     func take(_ motion: DeviceMotion, of sample: Sample) {
         table.add(motion)
         notes.add(motion, hasSpeed: sample.speed != nil)
     }
     replay.log.files?.beforeWaiting(table.flush)
     try replay.run(prints: !smooth) { input throws(OtolithError) in
+        if !hasBegun, case .sample = input {
+            hasBegun = true
+            let owner = StateFile.Owner(sensor: nil, corrections: replay.log.applied.tag)
+            file?.state(for: owner).map { fusion.restore($0) }
+            file?.note.map(Console.warn)
+        }
         switch input {
         case .sample(let sample) where smooth:
             try samples.makeRoom(to: "hold the log")
@@ -52,18 +66,21 @@ private func fuseLog(_ replay: Replay, forward: Vector3, smooth: Bool, into tabl
         case .sample(let sample):
             fusion.update(sample)
             take(fusion.deviceMotionInPlace(), of: sample)
-        case .reconfigured(let info):
-            fusion.adopt(accelRange: info.accelRange, gyroRange: info.gyroRange)
+        case .reconfigured(let info): fusion.adopt(info)
+        case .zeroHeading where !smooth || !hasBegun: fusion.zeroHeading()
+        case .restore(let bytes) where file == nil && !hasBegun: fusion.restore(try Learnt(bytes))
         default: break
         }
     }
     if smooth {
         try fusion.smooth(
             count: samples.count, sample: { samples[$0] }, take: { take($1, of: samples[$0]) })
+        if file != nil { for sample in samples { fusion.update(sample) } }
     }
     table.flush()
     replay.printNotes()
     notes.sentences.forEach(Console.warn)
+    try file?.save(fusion.learnt())
 }
 
 private func fuseLive(_ arguments: Arguments, everySample: Bool, into table: MotionTable) throws {
@@ -77,9 +94,7 @@ private func fuseLive(_ arguments: Arguments, everySample: Bool, into table: Mot
             table.origin = event.time &- event.elapsed
             table.add(event.state.deviceMotion)
             table.flush()
-        } else if [.stalled, .ended].contains(event.state.status)
-            || !event.state.deviceMotion.flags.faults.isEmpty
-        {
+        } else if [.stalled, .ended].contains(event.state.status) || event.state.hasComplaint {
             Console.warn(event.text)
         }
     }

@@ -7,6 +7,8 @@ struct FusionNotes {
     private var complaints: [String] = []
     /// Readings of the speed, and those of them that the filter believed.
     private var (speeds, fitting) = (0, 0)
+    /// The least error of the heading while there was a magnetometer.
+    private var bestHeading: Double?
 
     mutating func add(_ motion: DeviceMotion, hasSpeed: Bool) {
         origin = origin ?? motion.time
@@ -16,6 +18,9 @@ struct FusionNotes {
             faults.formUnion(new)
             complaints += new.complaints.map { "At \(elapsed.fixed(1)) s: \($0)" }
         }
+        if motion.flags.contains(.hasMag) {
+            bestHeading = min(bestHeading ?? 180, motion.headingError)
+        }
         if hasSpeed && !motion.flags.contains(.converging) {
             speeds += 1
             fitting += motion.flags.contains(.hasSpeed) ? 1 : 0
@@ -23,10 +28,18 @@ struct FusionNotes {
     }
 
     var sentences: [String] {
-        guard speeds >= 10 && fitting * 2 < speeds else { return complaints }
-        return complaints + [
-            "The speed does not fit the motion. It needs a gyroscope, and a device that is fixed "
-                + "to the vehicle; check --speed-unit and --forward."
-        ]
+        var sentences = complaints
+        if speeds >= 10 && fitting * 2 < speeds {
+            sentences.append(
+                "The speed does not fit the motion. It needs a gyroscope, and a device that is "
+                    + "fixed to the vehicle; check --speed-unit and --forward.")
+        }
+        if bestHeading ?? 0 > 30 {
+            sentences.append(
+                "The heading may be far off, as heading_error says: the log does not reveal the "
+                    + "magnetometer's iron. Turn the device more, or give --calibration or --state."
+            )
+        }
+        return sentences
     }
 }

@@ -10,6 +10,8 @@ final class MotionTable {
     private let hasEuler: Bool
     private let frame: Frame
     private let names: [String]
+    private let isRelative: Bool
+    private var reference: Quaternion?
 
     init(_ arguments: Arguments) throws(OtolithError) {
         let word = arguments["frame"] ?? "enu"
@@ -18,12 +20,26 @@ final class MotionTable {
             throw OtolithError(.invalid, "--frame must be one of enu, ned, nwu, not \"\(word)\".")
         }
         (self.frame, isJSON, hasEuler) = (frame, arguments.has("json"), arguments.has("euler"))
+        isRelative = arguments.has("relative-to")
+        reference = try arguments["relative-to"].flatMap(Self.reference)
         let vectors = ["gravity", "user_acceleration", "rotation_rate"].flatMap { name in
             ["x", "y", "z"].map { "\(name)_\($0)" }
         }
         names =
             ["t", "qw", "qx", "qy", "qz"] + vectors + ["heading", "tilt_error", "flags"]
-            + (hasEuler ? ["roll", "pitch", "yaw"] : [])
+            + (hasEuler ? ["roll", "pitch", "yaw"] : []) + ["heading_error"]
+    }
+
+    /// Nil for the first attitude.
+    private static func reference(_ text: String) throws(OtolithError) -> Quaternion? {
+        if text == "first" { return nil }
+        let n = text.split(separator: ",").map { Double($0.withoutPadding) ?? .nan }
+        guard n.count == 4, abs(n.reduce(-1) { $0 + $1 * $1 }) < 0.05 else {
+            throw OtolithError(
+                .invalid,
+                "--relative-to must be first, or a row's qw,qx,qy,qz, and not \"\(text)\".")
+        }
+        return Quaternion(w: n[0], x: n[1], y: n[2], z: n[3]).normalized
     }
 
     // A class checks every access to its properties, which would cost as much as the digits.
@@ -34,7 +50,11 @@ final class MotionTable {
     func add(_ motion: DeviceMotion) {
         if needsHeader, !isJSON { output.text.append(names.joined(separator: ",") + "\n") }
         (needsHeader, column, origin) = (false, 0, origin ?? motion.time)
-        let attitude = motion.attitude.converted(to: frame)
+        var attitude = motion.attitude.converted(to: frame)
+        if isRelative {
+            if reference == nil && motion.gravity != .zero { reference = attitude }
+            attitude = attitude.relative(to: reference ?? attitude)
+        }
         if isJSON { output.open("{") }
         startCell()
         output.text.append(motion.time &- (origin ?? 0), decimals: 9)
@@ -50,6 +70,7 @@ final class MotionTable {
             let angles = attitude.eulerAngles
             add(Vector3(angles.roll, angles.pitch, angles.yaw), decimals: 4)
         }
+        add(motion.headingError, decimals: 4)
         if isJSON { output.close("}") }
         output.endLine()
         if output.text.count >= 1 << 16 { flush() }

@@ -8,9 +8,10 @@ struct Replay {
     let log: Log
     private let limit: Int64?
 
-    init(_ arguments: Arguments) throws(OtolithError) {
+    init(_ arguments: Arguments, _ configuration: Monitor.Configuration? = nil) throws(OtolithError)
+    {
         limit = try arguments.number(MonitorRun.duration.name, in: 0...1e9).flatMap(nanoseconds)
-        log = try Log(arguments.source, configuration: arguments.configuration)
+        log = try Log(arguments.source, configuration: configuration ?? arguments.configuration)
     }
 
     /// Whether the source has no pace of its own to keep.

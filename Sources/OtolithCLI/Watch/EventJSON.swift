@@ -8,7 +8,13 @@ extension Monitor.Event {
                 json.add("t", seconds(elapsed), decimals: 4)
                 json.add("event", kind.description)
                 if kind == .status { json.add("status", state.status.description) }
-                if kind == .deviceMotion { json.add(state.deviceMotion) }
+                if kind == .deviceMotion {
+                    json.add(state.deviceMotion)
+                    if let pitch = state.level.pitch, let roll = state.level.roll {
+                        json.add("pitch", .number(pitch))
+                        json.add("roll", .number(roll))
+                    }
+                }
                 for (field, value) in Descriptor.of(kind)?.values(in: state) ?? [] {
                     json.add(field.name, value)
                 }
@@ -37,5 +43,6 @@ extension JSONWriter {
         add("rotation_rate", .vector(motion.rotationRate))
         add("heading", .number(motion.heading))
         add("tilt_error", .number(motion.tiltError))
+        add("heading_error", .number(motion.headingError))
     }
 }

@@ -35,10 +35,12 @@ final class LiveDisplay {
         drawnAt = monotonicNow()
         let state = event.state
         let gravity = state.status == .running ? state.deviceMotion.gravity : nil
+        let body = state.deviceMotion.body
+        let reference = state.level.reference.map(body.toScreen)
         let lines =
-            vial(gravity.map { lean(of: $0, from: state.level.reference) }) + [""]
+            vial(gravity.map { lean(of: body.toScreen($0), from: reference) }) + [""]
             + kinds.map { "\u{1B}[1m\(state.summary(of: $0))\u{1B}[0m" }
-            + [gravity.map(numbers) ?? "", ""]
+            + [gravity.map(numbers) ?? "", gravity == nil ? "" : angles(state), ""]
             + wrap(
                 "\(seconds(event.elapsed).fixed(1)) s, \(state.status): \(state.message)".printable)
         // With wrapping off, a narrow terminal cuts lines short and the count of rows stays right.
@@ -82,10 +84,23 @@ final class LiveDisplay {
     }
 
     private func numbers(_ gravity: Vector3) -> String {
-        func signed(_ value: Double) -> String {
-            value.fixed(2).hasPrefix("-") ? value.fixed(2) : "+" + value.fixed(2)
+        "gravity  x \(signed(gravity.x))  y \(signed(gravity.y))  z \(signed(gravity.z))"
+    }
+
+    private func angles(_ state: Monitor.State) -> String {
+        var parts: [String] = []
+        if let pitch = state.level.pitch, let roll = state.level.roll {
+            parts = ["pitch \(signed(pitch))°", "roll \(signed(roll))°"]
         }
-        return "gravity  x \(signed(gravity.x))  y \(signed(gravity.y))  z \(signed(gravity.z))"
+        let motion = state.deviceMotion
+        if motion.flags.contains(.hasMag) {
+            parts.append("heading \(motion.heading.fixed(0))° ± \(motion.headingError.fixed(0))°")
+        }
+        return parts.joined(separator: "  ")
+    }
+
+    private func signed(_ value: Double) -> String {
+        value.fixed(2).hasPrefix("-") ? value.fixed(2) : "+" + value.fixed(2)
     }
 
     private func wrap(_ text: String) -> [String] {

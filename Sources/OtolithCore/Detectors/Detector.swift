@@ -14,6 +14,12 @@ struct Observation {
     let flags: DeviceMotion.Flags
     /// Seconds for which a sensor that is not known to be coarse has repeated one value.
     let repeating: Double
+    let body: BodyAxes
+
+    /// One of its vectors in the axes of a screen.
+    @inline(__always) func onScreen(_ v: Vector3) -> Vector3 {
+        _fastPath(body == .screen) ? v : body.toScreen(v)
+    }
 
     var time: Instant { Instant(elapsed: elapsed) }
 }

@@ -9,6 +9,12 @@ public struct Level: DetectorReport, Hashable, Sendable {
     public package(set) var state = State.unknown
     /// Degrees from the reference pose; nil while the state is unknown.
     public package(set) var angle: Double?
+    /// Degrees from the reference pose, positive when the front rises: the top edge of a device
+    /// that lay face up, the back of one that stood upright, or a body's nose. It is nil without a
+    /// reference, or a tilt that can be believed.
+    public package(set) var pitch: Double?
+    /// The same, positive when the right side sinks.
+    public package(set) var roll: Double?
     /// Gravity in the reference pose; nil until there is one. Keep it, and give it back as
     /// `Settings.reference`.
     public package(set) var reference: Vector3?
@@ -21,6 +27,8 @@ public struct Level: DetectorReport, Hashable, Sendable {
         add(.state(state.constant))
         add(.number(angle))
         add(.vector(reference))
+        add(.number(pitch))
+        add(.number(roll))
     }
 
     public struct Settings: NumericSettings, Sendable {
@@ -30,23 +38,45 @@ public struct Level: DetectorReport, Hashable, Sendable {
         public var limit = 10.0
         /// Degrees beyond which the device has tipped.
         public var tipped = 45.0
-        /// Degrees inside a limit at which its state ends.
-        public var hysteresis = 1.0
+        /// Degrees inside a limit at which its state ends. Unless it is set, it is a quarter of
+        /// any limit under 2°.
+        public var hysteresis: Double {
+            get { chosenHysteresis ?? 1 }
+            set { chosenHysteresis = newValue }
+        }
         /// Seconds that a change must last.
         public var hold = 0.2
         /// Seconds of identical readings after which a sensor might be frozen.
         public var frozen = 10.0
+        /// Degrees of pitch, either way, beyond which the device is out of level. With this or
+        /// `rollLimit`, each axis is judged apart, and `limit` stands in for one that is nil.
+        public var pitchLimit: Double?
+        /// The same for the roll.
+        public var rollLimit: Double?
+        private var chosenHysteresis: Double?
 
         public init() {}
+
+        /// The least of the limits that are in force.
+        var narrowest: Double { min(pitchLimit ?? limit, rollLimit ?? limit) }
+
+        func hysteresis(at limit: Double) -> Double {
+            chosenHysteresis ?? (limit < 2 ? limit / 4 : 1)
+        }
 
         package mutating func list(in row: inout SettingRow) {
             let limit = row.add(&limit, in: 0.01...180)
             let tipped = row.add(&tipped, in: 0.01...180)
-            let hysteresis = row.add(&hysteresis, in: 0...90)
+            let hysteresis = row.add(optional: &chosenHysteresis, in: 0...90)
             row.add(seconds: &hold)
             row.add(seconds: &frozen)
-            row.require(hysteresis, below: limit)
-            row.require(limit, below: tipped)
+            func order(_ limit: Int) {
+                row.require(hysteresis, below: limit)
+                row.require(limit, below: tipped)
+            }
+            order(limit)
+            order(row.add(optional: &pitchLimit, in: 0.01...90))
+            order(row.add(optional: &rollLimit, in: 0.01...180))
         }
     }
 }

@@ -19,7 +19,7 @@ struct LevelDetector: Detector {
 
     @inline(never) init(_ settings: Level.Settings) {
         self.settings = settings
-        clarity = Clarity(narrowest: settings.limit)
+        clarity = Clarity(narrowest: settings.narrowest)
         report = Level(reference: settings.reference?.normalized)
     }
 
@@ -54,7 +54,9 @@ struct LevelDetector: Detector {
     }
 
     @inline(never) private mutating func start(from reference: Vector3?) {
-        (hold, witness, clarity) = (Hold(.unknown), Witness(), Clarity(narrowest: settings.limit))
+        (hold, witness, clarity) = (
+            Hold(.unknown), Witness(), Clarity(narrowest: settings.narrowest)
+        )
         (deadline, report) = (nil, Level(reference: reference))
     }
 
@@ -68,18 +70,30 @@ struct LevelDetector: Detector {
         if report.reference == nil { report.reference = witness.steadyPose }
         guard let reference = report.reference else { return }
         let angle = observation.gravity.degrees(to: reference)
-        hold.update(vet(classify(angle), observation), at: observation.time, for: settings.hold)
-        let margin = min(abs(angle - settings.limit), abs(angle - settings.tipped))
-        report.state = clarity.update(observation, margin: margin) ? hold.settled : .unknown
-        report.angle = report.state == .unknown ? nil : angle
-    }
-
-    private func classify(_ angle: Double) -> Level.State {
-        func passes(_ limit: Double, into state: Level.State) -> Bool {
-            angle > limit - (hold.candidate.rawValue >= state.rawValue ? settings.hysteresis : 0)
+        let body = observation.body
+        let lean = Inclination(
+            of: body.toScreen(observation.gravity), from: body.toScreen(reference))
+        var margin = Double.infinity
+        func passes(_ angle: Double, _ limit: Double, into state: Level.State) -> Bool {
+            margin = min(margin, abs(abs(angle) - limit))
+            let isPast = hold.candidate.rawValue >= state.rawValue
+            return abs(angle) > limit - (isPast ? settings.hysteresis(at: limit) : 0)
         }
-        if passes(settings.tipped, into: .tipped) { return .tipped }
-        return passes(settings.limit, into: .outOfLevel) ? .outOfLevel : .level
+        let isOut =
+            settings.pitchLimit == nil && settings.rollLimit == nil
+            ? passes(angle, settings.limit, into: .outOfLevel)
+            : passes(lean.pitch, settings.pitchLimit ?? settings.limit, into: .outOfLevel)
+                || passes(lean.roll, settings.rollLimit ?? settings.limit, into: .outOfLevel)
+        let state: Level.State =
+            passes(angle, settings.tipped, into: .tipped) ? .tipped : isOut ? .outOfLevel : .level
+        hold.update(vet(state, observation), at: observation.time, for: settings.hold)
+        let isClear = clarity.update(observation, margin: margin)
+        report.state = isClear ? hold.settled : .unknown
+        report.angle = report.state == .unknown ? nil : angle
+        // A gauge goes on while an alarm waits for its second opinion.
+        let isShown =
+            report.state != .unknown || isClear && observation.repeating <= settings.frozen
+        (report.pitch, report.roll) = isShown ? (lean.pitch, lean.roll) : (nil, nil)
     }
 
     private func vet(_ state: Level.State, _ observation: Observation) -> Level.State {

@@ -75,10 +75,13 @@ struct OrientationDetector: Detector {
     var report: Orientation { clarity.isClear ? state.settled : .unknown }
 
     @inline(never) mutating func update(_ observation: Observation) -> Bool {
-        let (before, gravity, time) = (report, observation.gravity, observation.time)
+        let (before, time, body) = (report, observation.time, observation.body)
+        let (gravity, accel) = (
+            body.toScreen(observation.gravity), body.toScreen(observation.accel)
+        )
         let isFirst = lasting.value == .zero
-        let quick = brief.update(observation.accel, at: time, span: Self.smoothing.brief)
-        let slow = lasting.update(observation.accel, at: time, span: Self.smoothing.lasting)
+        let quick = brief.update(accel, at: time, span: Self.smoothing.brief)
+        let slow = lasting.update(accel, at: time, span: Self.smoothing.lasting)
         let (sure, near) = (classify(gravity, zone.sure), classify(slow, zone.wide))
         let isPlain = observation.gyro != nil || classify(quick, Self.beyondSway) == sure
         let second = classify(isPlain ? quick : slow, zone.sure)

@@ -11,6 +11,10 @@ package struct SettingRow {
         package fileprivate(set) var range = 0.0...0.0
         /// A bit for each cell that must be greater.
         fileprivate var ceilings: UInt8 = 0
+        /// Whether it may be left unset, as NaN.
+        package fileprivate(set) var isOptional = false
+
+        package var isValid: Bool { range.contains(value) || isOptional && value.isNaN }
     }
 
     package private(set) var count = 0
@@ -35,7 +39,7 @@ package struct SettingRow {
     }
 
     package var isValid: Bool {
-        conflict == nil && (0..<count).allSatisfy { cells[$0].range.contains(cells[$0].value) }
+        conflict == nil && (0..<count).allSatisfy { cells[$0].isValid }
     }
 
     /// Returns the index of the setting's cell.
@@ -45,6 +49,14 @@ package struct SettingRow {
         cells[count] = Cell(value: value, range: range)
         count += 1
         return count - 1
+    }
+
+    @discardableResult @inline(never)
+    mutating func add(optional value: inout Double?, in range: ClosedRange<Double>) -> Int {
+        var number = value ?? .nan
+        let index = add(&number, in: range)
+        (value, cells[index].isOptional) = (number.isNaN ? nil : number, true)
+        return index
     }
 
     /// A duration of up to a day.

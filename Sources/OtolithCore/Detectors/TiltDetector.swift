@@ -19,7 +19,8 @@ struct TiltDetector: Detector {
     mutating func restart() { self = Self(settings) }
 
     @inline(always) mutating func update(_ observation: Observation) -> Bool {
-        let (gravity, now, wasClear) = (observation.gravity, observation.elapsed, clarity.isClear)
+        let gravity = observation.onScreen(observation.gravity)
+        let (now, wasClear) = (observation.elapsed, clarity.isClear)
         clarity.update(observation, margin: settings.margin(of: gravity))
         guard _slowPath(clarity.isClear != wasClear || !rule.rests(on: gravity, at: now, settings))
         else { return false }

@@ -13,6 +13,8 @@
         case silence(time: Int64)
         /// Takes the present pose as level.
         case markLevel
+        /// Takes the present heading as zero.
+        case zeroHeading
         /// Nothing follows.
         case end
     }
@@ -121,7 +123,25 @@
         case .markLevel:
             if isRunning { detectors.level.mark(fusion.deviceMotionInPlace().gravity, at: heard) }
             return Changes()
+        case .zeroHeading:
+            fusion.zeroHeading()
+            return Changes()
         case .end: return Changes(bits: owedLevel(), time: span.map { $0.latest &- $0.first } ?? 0)
+        }
+    }
+
+    /// What it has learnt of its sensors and of the level pose.
+    package mutating func learnt() -> Learnt {
+        var learnt = fusion.learnt()
+        learnt.reference = detectors.level.report.reference
+        return learnt
+    }
+
+    /// Takes over what another engine had learnt. A level pose that it already has stays.
+    package mutating func restore(_ learnt: Learnt) {
+        fusion.restore(learnt)
+        if detectors.level.report.reference == nil, let reference = learnt.reference {
+            detectors.level.mark(reference.normalized, at: heard)
         }
     }
 
@@ -133,7 +153,7 @@
         let now = sample.time &- first
         span = (first, sample.time)
         var changes = Changes(bits: checkGap(until: now).bits, time: now)
-        fusion.update(time: sample.time, accel: sample.accel, gyro: sample.gyro, mag: sample.mag)
+        fusion.take(time: sample.time, accel: sample.accel, gyro: sample.gyro, mag: sample.mag)
         if let speed = sample.speed { fusion.update(speed: speed) }
         guard let accel = Vector3(in: sample.accel) else { return changes }
 
@@ -211,7 +231,7 @@
             base: base.flatMap { now &- $0.elapsed > timeout ? nil : $0.accel * toGravity },
             gravity: motion.gravity, userAcceleration: motion.userAcceleration,
             rotationRate: motion.rotationRate, tiltError: motion.tiltError, flags: motion.flags,
-            repeating: freeze.repeating)
+            repeating: freeze.repeating, body: motion.body)
     }
 
     @inline(__always) private mutating func checkGap(until now: Int64) -> Changes {

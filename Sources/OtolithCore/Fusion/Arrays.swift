@@ -23,7 +23,7 @@ package struct SampleArrays {
 /// Where the fields of each `DeviceMotion` go in a caller's memory. Nil leaves a field out.
 package struct MotionArrays {
     package var gravity, userAcceleration, attitude, rotationRate: UnsafeMutablePointer<Double>?
-    package var gyroBias, heading, tiltError: UnsafeMutablePointer<Double>?
+    package var gyroBias, heading, tiltError, headingError: UnsafeMutablePointer<Double>?
     package var flags: UnsafeMutablePointer<UInt32>?
 
     package init() {}
@@ -39,6 +39,7 @@ package struct MotionArrays {
         }
         heading?[index] = motion.heading
         tiltError?[index] = motion.tiltError
+        headingError?[index] = motion.headingError
         flags?[index] = motion.flags.rawValue
     }
 }

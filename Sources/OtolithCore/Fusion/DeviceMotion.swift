@@ -46,11 +46,15 @@ public struct DeviceMotion: Hashable, Sendable {
     /// The filter's own estimate of the RMS error of `gravity`, in degrees; 180 if it is unknown.
     public var tiltError: Double
     public var flags: Flags
+    /// The estimated RMS error of `heading` from north, in degrees. It is large until the device has
+    /// turned enough to show its magnetometer's iron, and 180 without one.
+    public var headingError: Double
+    package var body: BodyAxes
 
-    /// Degrees clockwise from magnetic north, from 0 to 360, of the top of a device that lies
-    /// face up, or the back of one that stands upright. Without a magnetometer it starts at 0.
+    /// Degrees clockwise from north, from 0 to 360: of the top of a device that lies face up, the
+    /// back of one that stands upright, or a body's nose. Without a magnetometer it starts at 0.
     public var heading: Double {
-        let angle = degrees(-2 * .angle(x: attitude.w, y: attitude.z))
+        let angle = degrees(body.heading(of: attitude))
         let turned = angle < 0 ? angle + 360 : angle
         return turned < 360 ? abs(turned) : 0
     }
@@ -58,7 +62,7 @@ public struct DeviceMotion: Hashable, Sendable {
     /// The motion before any sample.
     public static let unknown = DeviceMotion(
         time: 0, gravity: .zero, userAcceleration: .zero, attitude: .identity, rotationRate: .zero,
-        gyroBias: .zero, tiltError: 180, flags: .converging)
+        gyroBias: .zero, tiltError: 180, flags: .converging, headingError: 180, body: .screen)
 }
 
 extension DeviceMotion.Flags {

@@ -5,10 +5,17 @@
 public struct Fusion: Sendable {
     // This comes first, so that its covariance is aligned whenever the whole is.
     package var filter = TiltFilter()
+    package var north = North()
     package var integrator: Integrator
-    package var compass = Compass()
     package var confidence = Confidence()
     private var forwardAxis = Vector3(1, 0, 0)
+    /// For each sample, before anything else.
+    package private(set) var corrections: Corrections?
+    /// Asking the optional would copy it.
+    package private(set) var hasCorrections = false
+    private var bodyAxes = BodyAxes.screen
+    /// Whether it began from a stored state, which smoothing then does too.
+    package var isRestored = false
 
     /// The ranges are the largest reading on one axis, in m/s² and rad/s. Without them, clipping
     /// is recognised once a sensor has read exactly the same extreme a few times.
@@ -24,11 +31,57 @@ public struct Fusion: Sendable {
         set { if newValue.hasDirection { forwardAxis = newValue.normalized } }
     }
 
+    @inline(__always) package mutating func correct(by new: Corrections?) {
+        (corrections, hasCorrections) = (new, new != nil)
+    }
+
+    /// Set it before the first sample.
+    package var body: BodyAxes {
+        get { bodyAxes }
+        set {
+            bodyAxes = newValue
+            integrator.strapdown.point(to: newValue.atRest)
+        }
+    }
+
     /// Takes the next sample. Any sensor may be absent from it, and damaged readings are passed
     /// over. Never traps or allocates.
     public mutating func update(_ sample: Sample) {
         sample.withView { update(time: $0.time, accel: $0.accel, gyro: $0.gyro, mag: $0.mag) }
         if let speed = sample.speed { update(speed: speed) }
+    }
+
+    /// The same from readings in memory: three numbers each, or nil.
+    @inline(__always) package mutating func update(
+        time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
+        mag: UnsafePointer<Double>?
+    ) {
+        if _slowPath(hasCorrections) {
+            takeRaw(SampleView(time: time, accel: accel, gyro: gyro, mag: mag))
+        } else {
+            take(time: time, accel: accel, gyro: gyro, mag: mag)
+        }
+    }
+
+    /// `sample` with this filter's corrections.
+    @inline(never) package mutating func corrected(_ sample: SampleView) -> Sample {
+        corrections?.apply(to: Sample(sample)) ?? Sample(sample)
+    }
+
+    @inline(never) private mutating func takeRaw(_ sample: SampleView) {
+        corrected(sample).withView {
+            take(time: $0.time, accel: $0.accel, gyro: $0.gyro, mag: $0.mag)
+        }
+    }
+
+    /// Makes the present heading zero, and turns the earth's axes of the attitude to match. Before
+    /// the first sample, it is the first heading that becomes zero.
+    public mutating func zeroHeading() {
+        guard integrator.hasPose else {
+            north.startsAtZero = true
+            return
+        }
+        north.zero(heading: bodyAxes.heading(of: north.orient(integrator.strapdown.attitude)))
     }
 
     /// Takes the forward speed at the latest sample, in m/s.
@@ -59,21 +112,25 @@ public struct Fusion: Sendable {
 
     /// A filter with this one's settings that has seen no sample.
     package var afresh: Fusion {
-        var fresh = Fusion(
-            accelRange: integrator.accelerometer.range, gyroRange: integrator.gyroscope.range)
-        fresh.forwardAxis = forwardAxis
-        return fresh
+        afresh(accelRange: integrator.accelerometer.range, gyroRange: integrator.gyroscope.range)
     }
 
     /// Starts afresh if these ranges are not this filter's.
     package mutating func adopt(accelRange: Double?, gyroRange: Double?) {
-        var fresh = Fusion(accelRange: accelRange, gyroRange: gyroRange)
-        fresh.forwardAxis = forwardAxis
+        let fresh = afresh(accelRange: accelRange, gyroRange: gyroRange)
         if fresh.integrator.accelerometer.range != integrator.accelerometer.range
             || fresh.integrator.gyroscope.range != integrator.gyroscope.range
         {
             self = fresh
         }
+    }
+
+    private func afresh(accelRange: Double?, gyroRange: Double?) -> Fusion {
+        var fresh = Fusion(accelRange: accelRange, gyroRange: gyroRange)
+        fresh.forwardAxis = forwardAxis
+        fresh.correct(by: corrections)
+        (fresh.body, fresh.north) = (bodyAxes, north.afresh)
+        return fresh
     }
 
     /// Starts afresh from another filter's time, attitude and bias. Returns false, and changes
@@ -90,7 +147,7 @@ public struct Fusion: Sendable {
         integrator.resume(from: motion)
         let isSettled = motion.flags.contains(.hasGyro) && !motion.flags.contains(.converging)
         let doubt = isSettled ? radians(motion.tiltError) : Tuning.Start.tilt
-        filter.adopt(bias: motion.gyroBias, deviation: doubt / Tuning.Bias.resumed)
+        filter.adopt(bias: motion.gyroBias, floor: doubt / Tuning.Bias.resumed)
         filter.restart(tiltError: doubt, force: standardGravity, isQuiet: false)
         confidence = Confidence(of: motion, block: integrator.serial)
         return true
@@ -136,10 +193,11 @@ public struct Fusion: Sendable {
         let error = isCurrent ? confidence.tiltError : degrees(Tuning.Claim.first)
         return DeviceMotion(
             time: time, gravity: gravity, userAcceleration: hasAccel ? accel - gravity : .zero,
-            attitude: compass.orient(integrator.strapdown.attitude),
+            attitude: north.orient(integrator.strapdown.attitude),
             rotationRate: hasGyro ? integrator.gyroscope.reading.vector - bias : .zero,
             gyroBias: bias,
-            tiltError: isKnown ? error : 180, flags: flags)
+            tiltError: isKnown ? error : 180, flags: flags,
+            headingError: isKnown && isCurrent ? north.error : 180, body: bodyAxes)
     }
 
     /// The work for each sample. Returns whether a step is due.
@@ -164,28 +222,46 @@ public struct Fusion: Sendable {
             integrator.strapdown.correct(by: outcome.correction)
             integrator.strapdown.calibrate(filter.calibration)
             let up = integrator.strapdown.attitude.up
-            compass.expectDrift(of: (filter.calibration.bias - oldBias).dot(up))
-            if block.field != nil {
-                compass.allowForBias(variance: filter.biasVariance(along: up), over: block.duration)
-            }
-            if outcome.lostFor == nil { compass.update(block) } else { compass.loseTrack() }
+            north.expectDrift(of: (filter.calibration.bias - oldBias).dot(up))
         } else {
             filter.prepare(block, up: integrator.strapdown.attitude.up)
-            compass.loseTrack()
-            if let field = block.field, block.kind == .unaided {
-                compass.compare(
-                    field, for: block.duration, isTurning: filter.stillness.steadyTime == 0)
-            }
         }
         confidence.update(block, filter: &filter, integrator: &integrator)
-        if compass.isDisturbed { confidence.flags.insert(.fieldDisturbed) }
+        if block.field != nil || north.compass.hasField {
+            findNorth(
+                block, isLost: block.kind != .next || outcome.lostFor != nil,
+                correction: outcome.correction)
+        }
         return (block, outcome)
+    }
+
+    @inline(never) private mutating func findNorth(
+        _ block: Block, isLost: Bool, correction: Quaternion
+    ) {
+        if !isLost {
+            north.update(
+                block, offset: integrator.strapdown.hardIron,
+                driftVariance: filter.biasVariance(along: integrator.strapdown.attitude.up),
+                tiltError: confidence.tiltError)
+            if let field = block.field, confidence.flags.contains(.converging) {
+                north.allowForTilt(correction, field: field)
+            }
+            integrator.strapdown.hardIron = north.applied.hard
+        } else {
+            north.loseTrack()
+            if let field = block.field {
+                north.check(
+                    block, field: field, isTurning: filter.stillness.steadyTime == 0,
+                    tiltError: confidence.tiltError)
+            }
+        }
+        if north.compass.isDisturbed { confidence.flags.insert(.fieldDisturbed) }
     }
 
     @inline(never) private mutating func followField() {
         guard let step = integrator.fieldStep.take(), integrator.hasPose else { return }
-        compass.follow(
-            integrator.strapdown.levelled(integrator.magnetometer.reading).vector, step: step
-        )
+        let axes = integrator.strapdown.attitude.matrix
+        let reading = integrator.magnetometer.reading.vector - integrator.strapdown.hardIron
+        north.follow(axes * reading, axes: axes, step: step, hasGyro: integrator.kind != .unaided)
     }
 }

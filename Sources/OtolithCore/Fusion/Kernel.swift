@@ -5,7 +5,7 @@ import OtolithKernels
 
 #if hasFeature(Embedded)
     extension Fusion {
-        @inline(never) @_optimize(speed) package mutating func update(
+        @inline(never) @_optimize(speed) package mutating func take(
             time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
             mag: UnsafePointer<Double>?
         ) {
@@ -16,8 +16,8 @@ import OtolithKernels
     }
 #else
     extension Fusion {
-        /// `update`, from readings in memory: three numbers each, or nil.
-        @inline(never) package mutating func update(
+        /// `update`, for readings that need no correction.
+        @inline(never) package mutating func take(
             time: Int64, accel: UnsafePointer<Double>?, gyro: UnsafePointer<Double>?,
             mag: UnsafePointer<Double>?
         ) {
@@ -32,6 +32,13 @@ import OtolithKernels
 
         /// `update` for each row, with the motion after it.
         package mutating func update(_ samples: SampleArrays, into motions: MotionArrays) {
+            guard !hasCorrections else {
+                for index in 0..<samples.count {
+                    update(samples[index])
+                    motions.store(deviceMotionInPlace(), at: index)
+                }
+                return
+            }
             withUnsafeMutablePointer(to: &self) { fusion in
                 withUnsafePointer(to: (samples, motions)) {
                     if otolith_kernel_is_wide() {

@@ -29,6 +29,10 @@ extension Quaternion {
         }
     }
 
+    /// This attitude as seen from `reference`: from the device's axes now to its axes then. It is
+    /// Core Motion's `multiply(byInverseOf:)`.
+    public func relative(to reference: Quaternion) -> Quaternion { reference.inverse * self }
+
     /// The matrix that turns a column vector as `rotate` does.
     @inlinable @inline(__always) public var matrix: Matrix3 {
         Matrix3(

@@ -18,3 +18,28 @@ public struct Matrix3: Hashable, Sendable {
         Vector3(m.x.dot(v), m.y.dot(v), m.z.dot(v))
     }
 }
+
+extension Matrix3: Linear {
+    /// The product with the transpose, which for a rotation is the inverse.
+    package func undo(_ v: Vector3) -> Vector3 { x * v.x + y * v.y + z * v.z }
+
+    package init(diagonal d: Vector3) {
+        self.init(rows: Vector3(d.x, 0, 0), Vector3(0, d.y, 0), Vector3(0, 0, d.z))
+    }
+
+    package var determinant: Double { x.dot(y.cross(z)) }
+
+    package static func * (a: Matrix3, b: Matrix3) -> Matrix3 {
+        Matrix3(rows: b.undo(a.x), b.undo(a.y), b.undo(a.z))
+    }
+
+    package static func * (m: Matrix3, factor: Double) -> Matrix3 {
+        Matrix3(rows: m.x * factor, m.y * factor, m.z * factor)
+    }
+
+    package static func + (a: Matrix3, b: Matrix3) -> Matrix3 {
+        Matrix3(rows: a.x + b.x, a.y + b.y, a.z + b.z)
+    }
+
+    package static func - (a: Matrix3, b: Matrix3) -> Matrix3 { a + b * -1 }
+}

@@ -74,7 +74,7 @@ extension Vector3: Linear {
 
 extension Vector3 {
     /// The angle between two directions, from 0 to 180.
-    @inline(never) func degrees(to other: Vector3) -> Double {
+    @inline(never) package func degrees(to other: Vector3) -> Double {
         .angle(x: dot(other), y: cross(other).length) * (180 / .pi)
     }
 

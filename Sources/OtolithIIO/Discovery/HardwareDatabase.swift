@@ -1,4 +1,5 @@
 import OtolithModel
+import OtolithSystem
 
 extension IMU {
     /// The line that selects this sensor on this model of machine in udev's hardware database.

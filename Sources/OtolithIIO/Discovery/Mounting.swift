@@ -51,7 +51,7 @@ struct Mounting: Equatable {
         let turned = matrixOrigin == .udev && evidence.isInBase ? .lidFold * matrix : matrix
         accelMatrix = turned * sign.factor
         rotation = matrixOrigin == .udev ? accelMatrix * native.factor : turned
-        driver = evidence.sysfs.flatMap(Matrix3.init).flatMap { $0.isUsable ? $0 : nil }
+        driver = evidence.sysfs.flatMap { Matrix3($0) }.flatMap { $0.isUsable ? $0 : nil }
     }
 
     /// No chip can be mounted as a mirror image, so one axis is probably reversed.

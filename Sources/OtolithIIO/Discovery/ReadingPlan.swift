@@ -31,6 +31,8 @@ struct ReadingPlan {
     let imu: IMU
     let mounting: Mounting
     let calibrationFile: String?
+    /// All that the taps do to a reading in the chip's axes.
+    let applied: Calibration
     /// The accelerometer's comes first.
     private(set) var taps: [Tap]
     /// Sentences on what is doubtful or left out, each with its cure.
@@ -39,12 +41,13 @@ struct ReadingPlan {
     init(_ imu: IMU, _ settings: SensorSettings, isBase: Bool = false) throws(OtolithError) {
         self.imu = imu
         calibrationFile =
-            switch settings.calibration {
+            switch settings.givenCalibration == nil ? settings.calibration : .none {
             case .auto: CalibrationStore.existing(for: imu.key)
             case .none: nil
             case .file(let path): path
             }
-        let calibration = try calibrationFile.map(Calibration.init(contentsOf:)) ?? Calibration()
+        let stored = try calibrationFile.map(Calibration.init(contentsOf:))
+        var calibration = settings.givenCalibration ?? stored ?? Calibration()
         let device = imu.accel.device
         mounting = try Mounting(
             Mounting.Evidence(
@@ -53,9 +56,11 @@ struct ReadingPlan {
                 udev: device.sysfs?.udev("ACCEL_MOUNT_MATRIX"), calibration: calibration,
                 settings: settings),
             of: imu.title)
-        taps = [
-            try Tap(imu.accel, calibration.accel.followed(by: mounting.accelMatrix), isBase: isBase)
-        ]
+        calibration.matrix = mounting.rotation
+        calibration.sign = mounting.accelMatrix == mounting.rotation ? .normal : .inverted
+        applied = calibration
+        let corrections = calibration.corrections
+        taps = [try Tap(imu.accel, corrections.accel, isBase: isBase)]
 
         if mounting.isMirror {
             warnings.append(
@@ -63,8 +68,8 @@ struct ReadingPlan {
                     + "Run `otolith calibrate`.")
         }
         guard !isBase else { return }
-        if settings.gyro, let gyro = imu.gyro { add(gyro, calibration.gyro) }
-        if settings.mag, let mag = imu.mag { add(mag, calibration.mag) }
+        if settings.gyro, let gyro = imu.gyro { add(gyro, corrections.gyro) }
+        if settings.mag, let mag = imu.mag { add(mag, corrections.mag) }
     }
 
     private mutating func add(_ triad: Triad, _ correction: Correction) {
@@ -81,8 +86,7 @@ struct ReadingPlan {
             warnings.append("\(leftOut), because its mount matrix is a mirror image.")
         } else {
             do {
-                let whole = correction.preceded(by: alignment).followed(by: mounting.rotation)
-                taps.append(try Tap(triad, whole))
+                taps.append(try Tap(triad, Correction(alignment).followed(by: correction)))
             } catch {
                 warnings.append("\(leftOut). \(error.message)")
             }

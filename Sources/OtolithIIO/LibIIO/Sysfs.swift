@@ -1,5 +1,6 @@
 import Glibc
 import OtolithModel
+import OtolithSystem
 
 /// What libiio hides or does not know about a device on this machine.
 struct Sysfs {

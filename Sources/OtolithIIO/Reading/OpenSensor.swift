@@ -80,6 +80,7 @@ final class OpenSensor: @unchecked Sendable {
             "sign": plan.mounting.sign.rawValue,
             "sign_origin": plan.mounting.signOrigin.rawValue,
         ]
+        info.applied.calibration = plan.applied
         info.details["calibration"] = plan.calibrationFile
         if case .polled(let reason) = statuses[0].method {
             info.details["buffer_cure"] = reason.cure(for: plan.imu.accel.device)

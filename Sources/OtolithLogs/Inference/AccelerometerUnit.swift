@@ -10,7 +10,7 @@ extension Planner {
         let isPlain = plan.logger?.isPlain == true
         guard
             let size = GravitySize(
-                try plan.readings(of: .accel, limit: Self.surveyRows), window: window)
+                try readings(of: .accel, in: plan, limit: Self.surveyRows), window: window)
         else {
             if isPlain {
                 plan.notes.append(

@@ -51,7 +51,10 @@ extension Planner {
         let merger = plan.open()
         let batch = 5000
         for _ in 0..<rows / batch {
-            guard try merger.read(limit: batch, { agreement.add($0) }) == batch else {
+            let count = try merger.read(limit: batch) {
+                agreement.add(settings.alignment.apply(to: $0))
+            }
+            guard count == batch else {
                 return (agreement, plan.lead.triplet.table.file.isHistoryComplete)
             }
             let isSettled =

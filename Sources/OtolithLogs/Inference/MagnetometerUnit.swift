@@ -6,9 +6,10 @@ extension Planner {
         let index = plan.parts.count - 1
         let mag = plan.parts[index].triplet
         let name = mag.table.file.name
-        let size = try plan.readings(of: .mag, limit: Self.surveyRows / 10).map(\.length).filter {
-            $0 > 1e-30 && $0 < 1e30
-        }.quantile(0.5)
+        let size = try readings(of: .mag, in: plan, limit: Self.surveyRows / 10).map(\.length)
+            .filter {
+                $0 > 1e-30 && $0 < 1e30
+            }.quantile(0.5)
         // The Earth's field is 22 to 67 µT.
         func fits(_ unit: Unit) -> Bool {
             size.map { (15...90).contains($0 * unit.factor) } ?? true
@@ -23,16 +24,18 @@ extension Planner {
                 mag.unit != nil ? "the header" : "the rule of \(plan.logger?.name ?? "")"
             )
         }
-        if let unit, let size, !fits(unit) {
+        if let unit, let size, !fits(unit), !settings.knowsIron {
             plan.notes.append(
-                "\(name): the field is \((size * unit.factor).fixed(0)) µT, unlike the Earth's, so the heading may be wrong. "
+                "\(name): the field is \((size * unit.factor).fixed(0)) µT, unlike the Earth's, so the heading is unknown until the device has turned. "
                     + "Calibrate the magnetometer, or check \(flag("mag_unit")).")
         }
         if unit == nil {
             let usual = ["uT", "gauss", "T", "nT"].compactMap { Unit($0, of: .mag) }.first(
                 where: fits)
             (unit, reason) = (
-                usual ?? Unit("an arbitrary unit, scaled to 50 µT", 50 / (size ?? 50)),
+                settings.knowsIron && usual == nil
+                    ? .microtesla
+                    : usual ?? Unit("an arbitrary unit, scaled to 50 µT", 50 / (size ?? 50)),
                 "the size of the field"
             )
             plan.notes.append(

@@ -40,17 +40,6 @@ struct Plan {
             addsGravity: parts.contains { $0.quantity == .gravity })
     }
 
-    /// The first readings of one sensor.
-    func readings(of quantity: Quantity, limit: Int) throws(OtolithError) -> [Vector3] {
-        var readings: [Vector3] = []
-        _ = try open().read(limit: limit) { sample in
-            if let reading = quantity == .mag ? sample.mag : sample.accel {
-                readings.append(reading)
-            }
-        }
-        return readings
-    }
-
     mutating func find(_ subject: String, _ conclusion: String, because reason: String) {
         findings.append(Finding(subject, conclusion, reason))
     }

@@ -112,6 +112,20 @@ struct Planner {
         return choices + (accels.isEmpty ? gravities.prefix(1).map { ($0, nil) } : [])
     }
 
+    /// The first readings of one sensor, with its scale.
+    func readings(of quantity: Quantity, in plan: Plan, limit: Int) throws(OtolithError)
+        -> [Vector3]
+    {
+        var readings: [Vector3] = []
+        _ = try plan.open().read(limit: limit) {
+            let sample = settings.alignment.apply(to: $0)
+            if let reading = quantity == .mag ? sample.mag : sample.accel {
+                readings.append(reading)
+            }
+        }
+        return readings
+    }
+
     var offersGravity: Bool { !all(.gravity).isEmpty }
 
     private func accelerometer() throws(OtolithError) -> Plan {

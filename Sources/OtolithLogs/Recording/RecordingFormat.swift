@@ -25,7 +25,7 @@ enum RecordingFormat {
                 || plain.printable != plain
             {
                 for byte in scalar.utf8 {
-                    result += "%" + String(Int(byte) + 256, radix: 16, uppercase: true).dropFirst()
+                    result += "%" + byte.hexadecimal
                 }
             } else {
                 result += plain
@@ -95,6 +95,8 @@ struct RecordingEncoder: ~Copyable {
             append(event: "stalled " + RecordingFormat.escape(reason))
         case .reconfigured(let info): append(info)
         case .markLevel: append(event: "mark-level")
+        case .zeroHeading: append(event: "zero-heading")
+        case .restore(let bytes): append(event: "state " + bytes.map(\.hexadecimal).joined())
         case .restart: append(event: "restart")
         case .end(nil): append(event: "end")
         case .end(let error?):
@@ -134,5 +136,11 @@ struct RecordingEncoder: ~Copyable {
         RecordingFormat.append(vector.y, to: &text)
         text.append(.comma)
         RecordingFormat.append(vector.z, to: &text)
+    }
+}
+
+extension UInt8 {
+    fileprivate var hexadecimal: Substring {
+        String(Int(self) + 256, radix: 16, uppercase: true).dropFirst()
     }
 }

@@ -129,6 +129,12 @@ final class RecordingReader: FormatReader {
             guard let value = Double(cell: text) else { return skip() }
             speed = (value, time &- offset)
         case "mark-level": return .markLevel
+        case "zero-heading": return .zeroHeading
+        case "state":
+            let bytes = (0..<text.count / 2).compactMap {
+                UInt8(text.part(2 * $0, 2 * $0 + 2).text, radix: 16)
+            }
+            return (try? Learnt(bytes)) == nil ? skip() : .restore(bytes)
         case "restart": return restart()
         case "end": return .end(nil)
         case "failed":

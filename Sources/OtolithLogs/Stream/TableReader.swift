@@ -8,10 +8,11 @@ final class TableReader: FormatReader {
     private var info: SourceInfo?
     /// Keeps checking a gyroscope whose unit the start of the log could not confirm.
     private var agreement: Agreement?
+    private let alignment: Corrections
 
     init(files: [(file: InputFile, required: Bool)], settings: LogSettings) throws(OtolithError) {
         plan = try Self.plan(files, settings)
-        merger = plan.open()
+        (merger, alignment) = (plan.open(), settings.alignment)
         for (file, _) in files { file.forgetHistory(readers: merger.files.count { $0 === file }) }
         agreement = plan.unconfirmedGyroUnit.map { _ in Agreement() }
 
@@ -82,7 +83,7 @@ final class TableReader: FormatReader {
     @inline(__always)
     func readSamples(limit: Int, _ take: (Sample) -> Void) throws(OtolithError) {
         _ = try merger.read(limit: limit) { sample in
-            agreement?.add(sample)
+            agreement?.add(alignment.apply(to: sample))
             take(sample)
         }
     }

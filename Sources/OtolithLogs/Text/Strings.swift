@@ -25,8 +25,3 @@ extension String {
         return String(prefix(start) + dropFirst(start + part.count))
     }
 }
-
-/// A setting as all three languages and the command line know it: "gyro_unit (--gyro-unit)".
-func flag(_ name: String, _ example: String? = nil) -> String {
-    "\(name) (--\(String(name.map { $0 == "_" ? "-" : $0 }))\(example.map { " " + $0 } ?? ""))"
-}

@@ -71,3 +71,15 @@ extension Vector3 {
         return Vector3(round(x), round(y), round(z))
     }
 }
+
+extension Matrix3 {
+    func rounded(decimals: Int) -> Matrix3 {
+        Matrix3(
+            rows: x.rounded(decimals: decimals), y.rounded(decimals: decimals),
+            z.rounded(decimals: decimals))
+    }
+}
+
+extension [Double] {
+    var median: Double { isEmpty ? 0 : sorted()[count / 2] }
+}

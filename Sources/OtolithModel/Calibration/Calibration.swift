@@ -31,41 +31,30 @@ public struct Calibration: Hashable, Sendable {
     public init() {}
 
     /// `sample`, which is in the chip's axes, corrected and in the device's axes.
-    public func apply(to sample: Sample) -> Sample {
+    public func apply(to sample: Sample) -> Sample { corrections.apply(to: sample) }
+
+    package var corrections: Corrections {
+        var all = Corrections()
+        (all.accel, all.gyro, all.mag) = (accel, gyro, mag)
         let mount = matrix ?? .identity
-        return Sample(
-            time: sample.time,
-            accel: sample.accel.map(accel.followed(by: mount * (sign ?? .normal).factor).apply),
-            gyro: sample.gyro.map(gyro.followed(by: mount).apply),
-            mag: sample.mag.map(mag.followed(by: mount).apply), speed: sample.speed)
+        return all.followed(by: Corrections(mount * (sign ?? .normal).factor, mount, mount))
     }
 
     package var accel: Correction {
-        Correction(offset: accelOffset, matrix: accelScale.map(Matrix3.init(diagonal:)))
+        Correction(Matrix3(diagonal: accelScale ?? Vector3(1, 1, 1)), offset: accelOffset ?? .zero)
     }
 
-    package var gyro: Correction { Correction(offset: gyroBias, matrix: nil) }
+    package var gyro: Correction { Correction(.identity, offset: gyroBias ?? .zero) }
 
-    package var mag: Correction { Correction(offset: hardIron, matrix: softIron) }
+    package var mag: Correction { Correction(softIron ?? .identity, offset: hardIron ?? .zero) }
 }
 
-/// An offset to take away, and then a matrix.
-package struct Correction: Equatable, Sendable {
-    package let offset: Vector3
-    package let matrix: Matrix3
-
-    package init(offset: Vector3?, matrix: Matrix3?) {
-        self.offset = offset ?? .zero
-        self.matrix = matrix ?? .identity
-    }
-
-    package func apply(_ reading: Vector3) -> Vector3 { matrix * (reading - offset) }
-
-    package func preceded(by first: Matrix3) -> Correction {
-        Correction(offset: first.inverse * offset, matrix: matrix * first)
-    }
-
-    package func followed(by next: Matrix3) -> Correction {
-        Correction(offset: offset, matrix: next * matrix)
+extension Corrections {
+    /// What undoes these.
+    var inverse: Corrections {
+        func undo(_ c: Correction) -> Correction { Correction(c.matrix.inverse, offset: c.shift) }
+        var all = Corrections()
+        (all.accel, all.gyro, all.mag) = (undo(accel), undo(gyro), undo(mag))
+        return all
     }
 }

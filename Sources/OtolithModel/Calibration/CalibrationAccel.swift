@@ -24,7 +24,7 @@ extension Calibration {
         let poses = all.filter { $0.uncertainty <= Self.poseUncertainty }
         try Self.check(poses: poses, among: all)
         let points = poses.map { $0.mean * (1 / standardGravity) }
-        guard let fit = Ellipsoid().refined(to: points, isSkewed: false) else {
+        guard let fit = Ellipsoid().refined(to: points) else {
             throw OtolithError(.data, "The poses contradict each other. Record them again.")
         }
         let offset = fit.centre * standardGravity
@@ -50,7 +50,8 @@ extension Calibration {
         return degrees(max(misfit, noise))
     }
 
-    /// Finds `matrix` and `sign`, for a chip whose axes lie along the device's.
+    /// Finds `matrix` and `sign`. A chip that lies along the device's axes, as far as the poses can
+    /// tell, gets a matrix of whole numbers.
     ///
     /// Each argument holds accelerometer readings, in m/s² and the chip's axes, of the device at
     /// rest: with its top edge up, with its face up, and standing on its left edge.
@@ -65,33 +66,38 @@ extension Calibration {
     /// The first three poses are those of the public method, in its order.
     @discardableResult
     package mutating func fitMounting(poses: [Average]) throws(OtolithError) -> Double {
-        var axes: [Vector3] = []
-        var worst = 0.0
+        var ups: [Vector3] = []
         let names = ["upright", "face up", "on its left edge"]
         for (pose, name) in zip(poses, names) {
             try Self.check(resting: pose, name: name)
             let up = accel.apply(pose.mean).normalized
-            let angle = degrees(acos(min(up.dot(up.nearestAxis), 1)))
-            guard angle <= Self.poseTolerance else {
+            if let twin = ups.firstIndex(where: { !Self.areSquare($0, up) }) {
                 throw OtolithError(
                     .data,
-                    "With the device \(name), gravity is \(angle.fixed(0))° from the nearest axis. "
-                        + "Hold it more squarely; for a chip set at an angle, give sensor.matrix.")
+                    "Gravity turns by \(ups[twin].degrees(to: up).fixed(0))° from \(names[twin]) "
+                        + "to \(name), and not by a right angle. Record those poses again.")
             }
-            if let twin = axes.firstIndex(where: { $0.dot(up.nearestAxis) != 0 }) {
-                throw OtolithError(
-                    .data,
-                    "Gravity lies along the same axis with the device \(names[twin]) and \(name). "
-                        + "Record those poses again.")
-            }
-            axes.append(up.nearestAxis)
-            worst = max(worst, angle)
+            ups.append(up)
         }
+        func worst(_ map: Matrix3) -> Double {
+            zip([map.y, map.z, map.x], ups).map { $0.degrees(to: $1) }.max() ?? 0
+        }
+        let found = Matrix3(rows: ups[2], ups[0], ups[1]).orthonormalized
+        guard worst(found) < Self.poseTolerance else {
+            throw OtolithError(.data, "The poses contradict each other. Record them again.")
+        }
+        // Poses that are not square with each other are no better with the device.
+        let square = Matrix3(rows: found.x.nearestAxis, found.y.nearestAxis, found.z.nearestAxis)
+        let isSquare = worst(square) <= min(max(8 * worst(found), 2), 15)
+        let map = isSquare ? square : found.rounded(decimals: 5)
         // A chip can be turned but not mirrored, so a mirror image means the opposite sign.
-        let map = Matrix3(rows: axes[2], axes[0], axes[1])
-        sign = map.determinant > 0 ? .normal : .inverted
-        matrix = map * map.determinant
-        return worst
+        let side: AccelSign = map.determinant > 0 ? .normal : .inverted
+        (matrix, sign) = (map * side.factor, side)
+        return worst(map)
+    }
+
+    static func areSquare(_ a: Vector3, _ b: Vector3, margin: Double = 0) -> Bool {
+        abs(a.degrees(to: b) - 90) <= poseTolerance - margin
     }
 
     private static func check(resting pose: Average, name: String) throws(OtolithError) {

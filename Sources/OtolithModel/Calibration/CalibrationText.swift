@@ -3,15 +3,20 @@ extension Calibration: CustomStringConvertible {
     private static let heading = "otolith-calibration"
     private static let version = "1"
 
+    private enum Bounds {
+        static let (offset, scale, bias, iron) = (-20.0...20, 0.5...2, -2.0...2, -10000.0...10000)
+    }
+
     /// The parts by name, in the file's order.
     package static var parts: [Setting<Calibration>] {
         [
             .matrix("matrix", "From the chip's axes to the device's, by rows.", \.matrix),
             .choice("sign", "Normal reads +1 g on the axis that points up.", \.sign),
-            .vector("accel_offset", "In m/s², in the chip's axes.", \.accelOffset, in: -20...20),
-            .vector("accel_scale", "A factor for each axis.", \.accelScale, in: 0.5...2),
-            .vector("gyro_bias", "In rad/s, in the chip's axes.", \.gyroBias, in: -2...2),
-            .vector("hard_iron", "In µT, in the chip's axes.", \.hardIron, in: -10000...10000),
+            .vector(
+                "accel_offset", "In m/s², in the chip's axes.", \.accelOffset, in: Bounds.offset),
+            .vector("accel_scale", "A factor for each axis.", \.accelScale, in: Bounds.scale),
+            .vector("gyro_bias", "In rad/s, in the chip's axes.", \.gyroBias, in: Bounds.bias),
+            .vector("hard_iron", "In µT, in the chip's axes.", \.hardIron, in: Bounds.iron),
             .matrix("soft_iron", "Applied after taking away the hard iron.", \.softIron),
         ]
     }
@@ -44,8 +49,14 @@ extension Calibration: CustomStringConvertible {
         }
     }
 
-    /// Refuses parts that no real sensor has.
+    /// Refuses parts that no real sensor has. It allocates only to say why.
     package func check() throws(OtolithError) {
+        if accelOffset?.lies(in: Bounds.offset) != false && gyroBias?.lies(in: Bounds.bias) != false
+            && accelScale?.lies(in: Bounds.scale) != false && matrix?.isUsable != false
+            && hardIron?.lies(in: Bounds.iron) != false && softIron?.isUsable != false
+        {
+            return
+        }
         for part in Self.parts { try part.check(self) }
     }
 
@@ -93,11 +104,7 @@ extension Setting {
             name, summary, field,
             expected: "three numbers from \(range.lowerBound.plain) to \(range.upperBound.plain), "
                 + "with commas between them",
-            parse: { text in
-                Vector3.parse(text[...]).flatMap {
-                    [$0.x, $0.y, $0.z].allSatisfy(range.contains) ? .some($0) : nil
-                }
-            },
+            parse: { Vector3.parse($0[...]).flatMap { $0.lies(in: range) ? .some($0) : nil } },
             format: { $0?.listed })
     }
 }

@@ -1,4 +1,4 @@
-/// The offset and symmetric matrix that put points on the unit sphere.
+/// The offset and the scales that put points on the unit sphere.
 struct Ellipsoid {
     private static let iterations = 30
 
@@ -21,25 +21,21 @@ struct Ellipsoid {
     }
 
     /// Minimises the squared `error` of the points by Gauss–Newton steps. Points should be about 1
-    /// from the centre. Unless `isSkewed`, the matrix stays diagonal.
-    func refined(to points: [Vector3], isSkewed: Bool) -> Ellipsoid? {
+    /// from the centre.
+    func refined(to points: [Vector3]) -> Ellipsoid? {
         var fit = self
         for _ in 0..<Self.iterations {
-            var system = LeastSquares(unknowns: isSkewed ? 9 : 6)
+            var system = LeastSquares(unknowns: 6)
             for point in points {
                 let (d, n) = (point - fit.centre, fit.unit(point).normalized)
                 let pull = fit.shape * n
                 system.add(
-                    [
-                        -pull.x, -pull.y, -pull.z, n.x * d.x, n.y * d.y, n.z * d.z,
-                        n.x * d.y + n.y * d.x, n.x * d.z + n.z * d.x, n.y * d.z + n.z * d.y,
-                    ], equals: -fit.error(point))
+                    [-pull.x, -pull.y, -pull.z, n.x * d.x, n.y * d.y, n.z * d.z],
+                    equals: -fit.error(point))
             }
-            guard let step = system.solve().map({ $0 + [0, 0, 0] }) else { return nil }
+            guard let step = system.solve() else { return nil }
             fit.centre += Vector3(step[0], step[1], step[2])
-            fit.shape.x += Vector3(step[3], step[6], step[7])
-            fit.shape.y += Vector3(step[6], step[4], step[8])
-            fit.shape.z += Vector3(step[7], step[8], step[5])
+            fit.shape = fit.shape + Matrix3(diagonal: Vector3(step[3], step[4], step[5]))
             if step.allSatisfy({ abs($0) < 1e-8 }) { return fit }
         }
         return nil

@@ -1,4 +1,4 @@
-/// Linear least squares by the normal equations, for a handful of well-scaled unknowns.
+/// Linear least squares by the normal equations, for a handful of unknowns.
 struct LeastSquares {
     private let size: Int
     /// Each row is followed by its right-hand side.
@@ -18,13 +18,19 @@ struct LeastSquares {
         }
     }
 
+    /// The variance of one unknown, if each equation has the variance 1.
+    func variance(of index: Int) -> Double {
+        var unit = self
+        for row in 0..<size { unit.rows[row][size] = row == index ? 1 : 0 }
+        return unit.solve()?[index] ?? .infinity
+    }
+
     /// Nil where the equations do not settle every unknown.
     func solve() -> [Double]? {
         var rows = rows
-        let largest = (0..<size).reduce(0) { max($0, rows[$1][$1]) }
         // The matrix is positive definite, so elimination needs no pivoting.
         for pivot in 0..<size {
-            guard rows[pivot][pivot] > largest * 1e-10 else { return nil }
+            guard rows[pivot][pivot] > self.rows[pivot][pivot] * 1e-10 else { return nil }
             for row in 0..<size where row != pivot {
                 let factor = rows[row][pivot] / rows[pivot][pivot]
                 for column in pivot...size { rows[row][column] -= factor * rows[pivot][column] }

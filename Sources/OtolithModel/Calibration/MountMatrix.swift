@@ -7,17 +7,11 @@ extension Matrix3: LosslessStringConvertible {
         self.init(rows: x, y, z)
     }
 
-    package init(diagonal d: Vector3) {
-        self.init(rows: Vector3(d.x, 0, 0), Vector3(0, d.y, 0), Vector3(0, 0, d.z))
-    }
-
     public var description: String { [x, y, z].map(\.listed).joined(separator: "; ") }
-
-    package var determinant: Double { x.dot(y.cross(z)) }
 
     /// Whether it keeps three dimensions, at about their size, as any real mounting does.
     package var isUsable: Bool {
-        (0.1...10).contains(abs(determinant)) && [x, y, z].allSatisfy { $0.length < 10 }
+        (0.1...10).contains(abs(determinant)) && max(x.length, y.length, z.length) < 10
     }
 
     package var transposed: Matrix3 {
@@ -29,13 +23,29 @@ extension Matrix3: LosslessStringConvertible {
         Matrix3(rows: y.cross(z), z.cross(x), x.cross(y)).transposed * (1 / determinant)
     }
 
-    package static func * (a: Matrix3, b: Matrix3) -> Matrix3 {
-        let columns = b.transposed
-        return Matrix3(rows: columns * a.x, columns * a.y, columns * a.z)
+    /// The nearest matrix that only turns or mirrors, by Higham's iteration.
+    var orthonormalized: Matrix3 {
+        (0..<8).reduce(self) { m, _ in (m + m.inverse.transposed) * 0.5 }
     }
 
-    package static func * (m: Matrix3, factor: Double) -> Matrix3 {
-        Matrix3(rows: m.x * factor, m.y * factor, m.z * factor)
+    /// The 24 rotations that take axes to axes, with the identity first.
+    package static let squareTurns: [Matrix3] = Vector3.axes.flatMap { x in
+        Vector3.axes.filter { $0.dot(x) == 0 }.map { Matrix3(rows: x, $0, x.cross($0)) }
+    }
+
+    /// Reads `y,-x,z`, or a matrix that only turns or mirrors.
+    package init?(axes text: String) {
+        var bytes = text.withoutPadding.utf8.makeIterator()
+        guard let matrix = Matrix3(axes: { bytes.next() ?? 0 }) ?? Matrix3(text),
+            matrix.keepsLengths
+        else { return nil }
+        self = matrix
+    }
+
+    /// As `init(axes:)` reads it.
+    package var axesText: String {
+        guard [x, y, z].allSatisfy(Vector3.axes.contains) else { return description }
+        return [x, y, z].map { String($0.directionName.drop { $0 == "+" }) }.joined(separator: ",")
     }
 }
 
@@ -46,6 +56,10 @@ extension Vector3 {
             .map { Double($0.withoutPadding) ?? .nan }
         guard parts.count == 3, parts.allSatisfy(\.isFinite) else { return nil }
         return Vector3(parts[0], parts[1], parts[2])
+    }
+
+    func lies(in range: ClosedRange<Double>) -> Bool {
+        range.contains(x) && range.contains(y) && range.contains(z)
     }
 
     /// As `parse` reads it.

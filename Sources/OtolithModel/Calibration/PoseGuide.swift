@@ -38,6 +38,11 @@ package struct PoseGuide {
 
     package var isFinished: Bool { poses.count == Self.instructions.count }
 
+    /// Whether each pose is near enough to one of the chip's axes for `fitAccel`.
+    package var liesAlongAxes: Bool {
+        poses.allSatisfy { $0.mean.degrees(to: $0.mean.nearestAxis) < Calibration.poseTolerance }
+    }
+
     /// Takes an accelerometer reading in m/s² and the chip's axes.
     package mutating func add(_ accel: Vector3, at time: Int64) throws(OtolithError) -> Progress {
         guard accel.isFinite, !isFinished else { return .moving }
@@ -60,10 +65,10 @@ package struct PoseGuide {
     }
 
     private func isAskedFor(_ up: Vector3) -> Bool {
-        let axis = up.nearestAxis
         // A little stricter than the fits, so that they refuse no pose that was taken.
-        guard up.dot(axis) > cos(radians(Calibration.poseTolerance - 5)) else { return false }
-        guard poses.count < 3 else { return axis.dot(poses[poses.count - 3].mean.nearestAxis) < 0 }
-        return poses.allSatisfy { $0.mean.nearestAxis.dot(axis) == 0 }
+        guard poses.count >= 3 else {
+            return poses.allSatisfy { Calibration.areSquare($0.mean, up, margin: 5) }
+        }
+        return poses[poses.count - 3].mean.degrees(to: -up) < Calibration.poseTolerance - 5
     }
 }

@@ -54,7 +54,7 @@ package struct Setting<Root> {
         ).formed(as: form)
     }
 
-    private func formed(as form: SettingForm) -> Setting {
+    package func formed(as form: SettingForm) -> Setting {
         var setting = self
         setting.form = form
         return setting

@@ -15,11 +15,15 @@ struct Entry {
     let calm: Scalar
     let slip: Scalar
     let heading: Scalar
+    let ironChanges: UInt8
 
     // The best estimate so far: the vertical at its end in device axes, and the gyroscope's errors.
     var up: Vector3
     var calibration: GyroErrors
     var tiltError: Scalar
+    var iron: IronErrors
+    /// The variance of the heading that is not the compass's own, in rad².
+    var beyondCompass: Scalar
     /// The velocity at which the place that the device stays near roams, in m/s.
     var roaming = Vector3.zero
 

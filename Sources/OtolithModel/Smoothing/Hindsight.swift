@@ -144,33 +144,4 @@ enum Hindsight {
             if entries[index].isStart { error = .infinity }
         }
     }
-
-    /// The angle from level axes to east-north-up at each entry. The compass runs in both
-    /// directions against the recording's median field, and their variances weigh the two.
-    static func headings(_ entries: [Entry]) -> [Scalar] {
-        let strengths = entries.compactMap { $0.block.field.map(Compass.strength) }
-        guard !strengths.isEmpty else { return entries.map(\.heading) }
-        func median(_ values: [Scalar]) -> Scalar { values.sorted()[values.count / 2] }
-        let reference = Vector3(0, median(strengths.map(\.y)), median(strengths.map(\.z)))
-
-        func sweep(_ order: [Int]) -> [(angle: Scalar, variance: Scalar)] {
-            var compass = Compass(reference: reference)
-            compass.expectDrift(of: entries[order[0]].calibration.bias.length)
-            var previous = order[0]
-            return order.map { index in
-                if entries[max(index, previous)].isStart { compass.loseTrack() }
-                previous = index
-                compass.update(entries[index].block)
-                return (compass.angle, compass.variance)
-            }
-        }
-        let both = zip(sweep(Array(entries.indices)), sweep(entries.indices.reversed()).reversed())
-        var angle: Scalar = 0
-        return both.map { forward, backward in
-            let share = forward.variance / (forward.variance + backward.variance)
-            angle +=
-                (forward.angle + (backward.angle - forward.angle).wrapped * share - angle).wrapped
-            return angle
-        }
-    }
 }

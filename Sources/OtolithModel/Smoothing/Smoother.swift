@@ -1,10 +1,10 @@
 extension Fusion {
     /// One motion for each sample, each of them estimated from the whole recording.
-    /// It uses only this filter's ranges and forward axis.
+    /// It uses only this filter's settings, and any stored state that it began from.
     public func smooth(_ samples: [Sample]) -> [DeviceMotion] {
         var motions: [DeviceMotion] = []
         motions.reserveCapacity(samples.count)
-        var smoother = Smoother(start: afresh, count: samples.count)
+        var smoother = Smoother(like: self, count: samples.count)
         smoother.record({ samples[$0] }, makeRoom: { _ in })
         smoother.finish({ samples[$0] }, { motions.append($1) })
         return motions
@@ -19,7 +19,15 @@ struct Smoother {
     var entries: [Entry] = []
     private var hasUnaidedSamples = false
 
-    init(start: Fusion, count: Int) { (self.start, self.count) = (start, count) }
+    private let corrections: Corrections?
+
+    init(like fusion: Fusion, count: Int) {
+        var (original, start) = (fusion, fusion.afresh)
+        if fusion.isRestored { start.restore(original.learnt()) }
+        corrections = start.corrections
+        start.correct(by: nil)
+        (self.start, self.count) = (start, count)
+    }
 
     /// The most that `finish` holds at once, with a margin. The solver's trace is most of it.
     var bytesToFinish: Int {
@@ -27,7 +35,10 @@ struct Smoother {
             + (hasUnaidedSamples ? count * MemoryLayout<Vector3?>.stride : 0)
     }
 
-    mutating func finish(_ sample: (Int) -> Sample, _ take: (Int, DeviceMotion) -> Void) {
+    mutating func finish(_ raw: (Int) -> Sample, _ take: (Int, DeviceMotion) -> Void) {
+        let corrections = corrections
+        func sample(_ index: Int) -> Sample { corrections?.apply(to: raw(index)) ?? raw(index) }
+        Hindsight.improveIron(&entries)
         reintegrate(sample)
         for _ in 0..<Tuning.Hindsight.rounds {
             Hindsight.improveTilt(&entries)
@@ -44,7 +55,7 @@ struct Smoother {
         var fusion = start
         var (serial, first) = (fusion.integrator.serial, 0)
         for index in 0..<count {
-            let next = sample(index)
+            let next = corrections?.apply(to: sample(index)) ?? sample(index)
             let isDue = fusion.integrator.take(next, forward: start.forward)
             if fusion.integrator.serial != serial {
                 (serial, first) = (fusion.integrator.serial, index)
@@ -64,8 +75,10 @@ struct Smoother {
                     speedVariance: outcome.speedVariance,
                     hasSpeed: fusion.filter.speed.fits, gravity: fusion.filter.check.gravity,
                     calm: fusion.filter.stillness.calm, slip: fusion.filter.noise.slip,
-                    heading: fusion.compass.angle, up: attitude.up, calibration: calibration,
-                    tiltError: fusion.confidence.tiltError, block: block,
+                    heading: fusion.north.angle, ironChanges: fusion.north.iron.changes,
+                    up: attitude.up, calibration: calibration,
+                    tiltError: fusion.confidence.tiltError, iron: fusion.north.applied,
+                    beyondCompass: fusion.north.beyondCompass, block: block,
                     correction: outcome.correction, attitude: attitude))
             if entries.count > 1 && entries[entries.count - 2].isStart {
                 // The first step doubts the bias that the start already had.
@@ -98,12 +111,13 @@ struct Smoother {
             }
             (entries[at].block, entries[at].correction) = (block, correction)
             entries[at].attitude = guide.integrator.strapdown.attitude
-            if entries[at].isStart { entries[at].block.field = block.field.map(correction.rotate) }
+            let field = block.field.map { entries[at].iron.straighten($0, axes: block.axes) }
+            entries[at].block.field = entries[at].isStart ? field.map(correction.rotate) : field
         }
     }
 
     private func replay(_ sample: (Int) -> Sample, _ take: (Int, DeviceMotion) -> Void) {
-        let headings = Hindsight.headings(entries)
+        let headings = Hindsight.headings(entries, like: start.north)
         let ahead = hasUnaidedSamples ? forcesSmoothedBackwards(sample) : []
         var (live, follower, guide) = (start, start, Guide(start))
         for index in 0..<count {
@@ -116,15 +130,16 @@ struct Smoother {
             let isInside = next < entries.count && entries[next].samples.contains(index)
             if isInside || next > 0 && guide.integrator.kind == .next {
                 let entry = entries[isInside ? next : next - 1]
-                var heading = headings[isInside ? next : next - 1]
+                var (heading, error) = headings[isInside ? next : next - 1]
                 if isInside && ended == nil {
                     let done = index - entry.samples.lowerBound + 1
                     let share = entry.isStart ? 1 : Scalar(done) / Scalar(entry.samples.count)
                     attitude = Quaternion(small: entry.correction.rotation * share) * attitude
-                    heading.approach(headings[max(next - 1, 0)], by: 1 - share)
+                    heading.approach(headings[max(next - 1, 0)].angle, by: 1 - share)
                 }
                 motion.place(at: Quaternion(rotation: Vector3(0, 0, heading)) * attitude)
                 motion.adopt(entry)
+                motion.headingError = error
             } else if guide.integrator.kind == .unaided && hasUnaidedSamples
                 && follower.gravity != .zero
             {
@@ -170,6 +185,7 @@ private struct Guide {
     {
         if next < entries.count && integrator.serial != calibrated {
             integrator.strapdown.calibrate(entries[next].calibration)
+            integrator.strapdown.hardIron = entries[next].iron.hard
             calibrated = integrator.serial
         }
         guard integrator.take(sample, forward: forward) else { return nil }

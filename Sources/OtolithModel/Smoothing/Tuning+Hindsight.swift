@@ -2,6 +2,8 @@ extension Tuning {
     /// The smoother's constants. It knows the motion on both sides of each block, so it needs no
     /// doubt at the start, and can hold the sensors' errors more steady. Units are as live.
     enum Hindsight {
+        /// Seconds that the live filter takes to notice a change of the iron.
+        static let ironNotice = 4.0
         /// Times that the recording is solved. The second integrates with the first one's result.
         static let rounds = 2
 

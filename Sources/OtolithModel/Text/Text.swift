@@ -37,3 +37,8 @@ extension StringProtocol {
         return String(self[first...last])
     }
 }
+
+/// A setting as all three languages and the command line know it: "gyro_unit (--gyro-unit)".
+package func flag(_ name: String, _ example: String? = nil) -> String {
+    "\(name) (--\(String(name.map { $0 == "_" ? "-" : $0 }))\(example.map { " " + $0 } ?? ""))"
+}

@@ -17,7 +17,7 @@ KERNELS = CORE.parent / "OtolithKernels"
 SOURCES = [
     *CORE.glob("Maths/*.swift"),
     *CORE.glob("Fusion/**/*.swift"),
-    CORE / "Sample.swift",
+    *CORE.glob("*.swift"),
     *CORE.parent.glob("OtolithModel/Smoothing/*.swift"),
     HERE / "alone.swift",
 ]
@@ -28,9 +28,9 @@ def _lines(path: Path) -> Iterator[tuple[str, str | None]]:
     """Each line of a file of constants, with a name such as Gyro.walk if it has a number."""
     group = ""
     for line in path.read_text().splitlines(keepends=True):
-        if found := re.match(r"    enum (\w+)", line):
+        if found := re.match(r"    (?:package )?enum (\w+)", line):
             group = found[1]
-        found = re.match(r"        static let (\w+) = [\d.e-]+$", line)
+        found = re.match(r"        (?:package )?static let (\w+) = [\d.e-]+$", line)
         yield line, found and f"{group}.{found[1]}"
 
 
@@ -40,7 +40,7 @@ def constants() -> dict[str, float]:
 
 def _rewritten(path: Path, values: Mapping[str, str], declaration: str) -> str:
     return "".join(
-        f"        {declaration.format(name.split('.')[1], values[name])}\n"
+        f"{line.split('static')[0]}{declaration.format(name.split('.')[1], values[name])}\n"
         if name in values
         else line
         for line, name in _lines(path)
@@ -73,6 +73,7 @@ class Motions:
     gravity: Array
     quaternion: Array | None
     tilt_error: Array
+    heading_error: Array
 
 
 class Filter:
@@ -131,7 +132,7 @@ class Filter:
                 a if a is None else np.ascontiguousarray(a, self.type)
                 for a in (accel, gyro, mag, speed)
             ]
-        results = [np.empty((len(t), *shape), self.type) for shape in ((3,), (4,), ())]
+        results = [np.empty((len(t), *shape), self.type) for shape in ((3,), (4,), (), ())]
         arrays = [np.rint(t * 1e9).astype(np.int64), *readings, *results]
         addresses = (ctypes.c_void_p(None if a is None else a.ctypes.data) for a in arrays)
         self.library.run(ctypes.c_long(len(t)), *addresses, ctypes.c_bool(smooth))

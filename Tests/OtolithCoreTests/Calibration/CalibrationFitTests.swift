@@ -101,8 +101,8 @@ final class CalibrationFitTests: XCTestCase {
     func testRefusesPosesThatShowNoMounting() {
         let rests = sixRests()
         for (reason, third) in [
-            ("same axis", rests[3]), ("no readings", []), ("moved", bench.handling()),
-            ("from the nearest axis", bench.rest(Vector3(1, 1, 1).normalized)),
+            ("right angle", rests[3]), ("no readings", []), ("moved", bench.handling()),
+            ("right angle", bench.rest(Vector3(1, 1, 0).normalized)),
         ] {
             assertRefused(reason) {
                 try $0.fitMounting(upright: rests[0], faceUp: rests[1], onLeftEdge: third)
@@ -126,10 +126,9 @@ final class CalibrationFitTests: XCTestCase {
         }
         assertRefused("are needed") { try $0.fitMag([]) }
         assertRefused("are needed") { try $0.fitMag(Array(repeating: mag[0], count: 500)) }
-        assertRefused("every way") { try $0.fitMag(flat) }
-        assertRefused("never came from") { try $0.fitMag(mag.filter { $0.z > bench.hardIron.z }) }
+        assertRefused("rock or tilt") { try $0.fitMag(flat) }
         assertRefused("in µT") { try $0.fitMag(mag.map { $0 * 0.01 }) }
-        assertRefused("magnets") { try $0.fitMag(mag.map { _ in mag[0] + bench.noise(0.5) }) }
+        assertRefused("turn") { try $0.fitMag(mag.map { _ in mag[0] + bench.noise(0.5) }) }
         assertRefused("magnets") {
             try $0.fitMag(mag[..<400] + mag[400...].map { $0 + Vector3(25, 0, 0) })
         }

@@ -4,6 +4,7 @@ import importlib
 import types
 from typing import TYPE_CHECKING
 
+from ._attitudes import relative_to, to_euler_angles, to_frame, to_matrix
 from ._calibration import Calibration
 from ._device_motion import DeviceMotion, Flags
 from ._errors import (
@@ -17,7 +18,7 @@ from ._errors import (
     StateError,
 )
 from ._events import Event, Hinge, Kind, Level, Motion, State, Tilt
-from ._fusion import DeviceMotions, Fusion, fuse, to_euler_angles, to_frame, to_matrix
+from ._fusion import DeviceMotions, Fusion, fuse
 from ._monitor import Monitor
 from ._native import VERSION as __version__
 from ._sensors import SensorInfo, SensorPart, list_sensors
@@ -82,6 +83,7 @@ __all__ = [
     "plot",
     "read",
     "read_mcap",
+    "relative_to",
     "to_dataframe",
     "to_euler_angles",
     "to_frame",

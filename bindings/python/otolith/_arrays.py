@@ -1,6 +1,5 @@
 """Brings users' arrays into the layout that the C API reads. Importing this imports numpy."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -88,10 +87,10 @@ def require_progress(times: NDArray[np.int64]) -> None:
             raise InvalidError("t runs backwards. Sort the rows, oldest first.")
 
 
-def warn_of_units(t: Array, accel: Array | None, gyro: Array | None) -> None:
+def doubts_of_units(t: Array, accel: Array | None, gyro: Array | None) -> list[str]:
     """Looks at a few rows for the usual mistakes, which give wrong results and no error."""
     if len(t) < 20:
-        return
+        return []
     some = slice(None, None, len(t) // 100 + 1)
 
     def typical(values: Array) -> float:
@@ -107,6 +106,20 @@ def warn_of_units(t: Array, accel: Array | None, gyro: Array | None) -> None:
             "t has steps of over 0.5 s, too long for a gyroscope. Give seconds.": gyro is not None
             and typical(t[1:][some] - t[:-1][some]) > 0.5,
         }
-    for message, holds in suspicions.items():
-        if holds:
-            warnings.warn(message, stacklevel=4)
+    return [message for message, holds in suspicions.items() if holds]
+
+
+def doubts_of_north(mag: Array | None, heading_error: Array) -> list[str]:
+    """Speaks of a field that is unlike the earth's, if its iron was never learnt."""
+    if mag is None or heading_error.min() < 30:
+        return []
+    with np.errstate(all="ignore"):
+        sizes = np.linalg.norm(mag[:: len(mag) // 100 + 1], axis=1)
+    sizes = sizes[np.isfinite(sizes)]
+    if not len(sizes) or np.median(sizes) < 90:
+        return []
+    return [
+        f"mag is {np.median(sizes):.0f} µT, unlike the earth's field, and the motion does not "
+        "reveal its iron. The heading may be far off: see heading_error. Turn the device more, or "
+        "give calibration or state."
+    ]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ctypes
 import os
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import InvalidError
-from ._native import Vector, checked, encode
+from ._native import Handle, Vector, checked, encode, lines
 
 # numpy is imported on first use, so that a program with only a monitor does not load it.
 if TYPE_CHECKING:
@@ -49,9 +50,9 @@ def _declare(name: str, *arguments: Any) -> Callable[..., Any]:
     return checked(f"calibration_{name}", ctypes.POINTER(_Calibration), *arguments)
 
 
-def _declare_fit(name: str, arrays: int) -> Callable[..., Any]:
+def _declare_fit(name: str, arrays: int, *more: Any) -> Callable[..., Any]:
     error = ctypes.POINTER(ctypes.c_double)
-    return _declare(f"fit_{name}", *[ctypes.c_void_p] * arrays, ctypes.c_size_t, error)
+    return _declare(f"fit_{name}", *[ctypes.c_void_p] * arrays, ctypes.c_size_t, error, *more)
 
 
 _load = _declare("load", ctypes.c_char_p)
@@ -60,7 +61,8 @@ _apply = _declare("apply", *[ctypes.c_void_p] * 3, ctypes.c_size_t)
 _fit_accel = _declare_fit("accel", 1)
 _fit_mounting = _declare_fit("mounting", 3)
 _fit_gyro = _declare_fit("gyro", 1)
-_fit_mag = _declare_fit("mag", 2)
+_fit_mag = _declare_fit("mag_with_note", 2, ctypes.c_char_p, ctypes.c_size_t)
+_configure = checked("config_set_calibration", Handle, ctypes.POINTER(_Calibration))
 
 
 @dataclass
@@ -106,7 +108,7 @@ class Calibration:
     def fit_mounting(
         self, upright: ArrayLike, face_up: ArrayLike, on_left_edge: ArrayLike
     ) -> float:
-        """Finds the matrix and sign from accelerometer readings in three poses.
+        """Finds the matrix and sign from accelerometer readings in three poses, at any angle.
 
         Returns how far the worst pose was from square, in degrees.
         """
@@ -125,16 +127,21 @@ class Calibration:
         return self._fit(_fit_gyro, _rows(gyro, "gyro"))
 
     def fit_mag(self, mag: ArrayLike, accel: ArrayLike | None = None) -> float:
-        """Finds the hard and soft iron from the device being turned to face every way.
+        """Finds the hard and soft iron. Facing every way is best; a walk will do, or flat turns
+        with 15° of roll. A warning says what the motion has left unknown.
 
-        With `accel`, row for row, a magnetometer with axes of its own is turned to match the
-        accelerometer's. Returns the scatter of the field's strength, in µT.
+        With `accel`, row for row, less motion is enough, and a magnetometer with axes of its own is
+        turned to match. Returns the scatter of the field's strength, in µT.
         """
         fields = _rows(mag, "mag")
         forces = None if accel is None else _rows(accel, "accel")
         if forces is not None and len(forces) != len(fields):
             raise InvalidError(f"mag has {len(fields)} rows and accel {len(forces)}. Give as many.")
-        return self._fit(_fit_mag, fields, forces)
+        notes: list[str] = []
+        scatter = self._fit(lambda *given: notes.extend(lines(_fit_mag, *given)), fields, forces)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return scatter
 
     def apply(
         self,
@@ -189,6 +196,10 @@ class Calibration:
             else:
                 value = tuple(tuple(value[row : row + 3]) for row in (0, 3, 6))
             setattr(self, name, value)
+
+
+def hand_over(calibration: Calibration, configuration: Handle) -> None:
+    _configure(configuration, calibration._native())
 
 
 def _numbers(values: ArrayLike, name: str) -> Array:

@@ -5,13 +5,23 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
+from ._calibration import Calibration, hand_over
 from ._catalogue import takes_text
 from ._errors import InvalidError
 from ._native import Handle, checked, encode, function
 
 Path = str | os.PathLike[str]
 Source = Path | Iterable[Path]
-Setting = bool | float | Path | Iterable[float] | Iterable[str] | None
+Setting = (
+    bool
+    | float
+    | Path
+    | Iterable[float]
+    | Iterable[str]
+    | Iterable[Iterable[float]]
+    | Calibration
+    | None
+)
 
 _create = checked("config_create", ctypes.POINTER(Handle))
 _destroy = function("config_destroy", None, Handle)
@@ -52,7 +62,9 @@ def config(source: Source | None, settings: Mapping[str, Setting]) -> Iterator[H
         for name, value in settings.items():
             if isinstance(value, bool) and takes_text(name):
                 raise InvalidError(f"{name} takes text, not {value}. None leaves it unset.")
-            if value is not None:
+            if isinstance(value, Calibration) and name == "calibration":
+                hand_over(value, handle)
+            elif value is not None:
                 _set(handle, encode(name), encode(_text(value, name)))
         yield handle
     finally:

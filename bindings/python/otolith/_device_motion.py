@@ -39,10 +39,12 @@ class DeviceMotion:
     gyro_bias: Vector
     """In rad/s."""
     heading: float
-    """Degrees clockwise from magnetic north."""
+    """Degrees clockwise from north, which is magnetic unless `declination` is set."""
     tilt_error: float
     """The filter's own estimate of the error of `gravity`, in degrees."""
     flags: Flags
+    heading_error: float = 180.0
+    """The same for `heading`. It is large until north is known."""
 
 
 class CDeviceMotion(ctypes.Structure):
@@ -59,6 +61,7 @@ class CDeviceMotion(ctypes.Structure):
         ("heading", ctypes.c_double),
         ("tilt_error", ctypes.c_double),
         ("flags", ctypes.c_uint32),
+        ("heading_error", ctypes.c_double),
     )
 
     def read(self) -> DeviceMotion:
@@ -72,4 +75,5 @@ class CDeviceMotion(ctypes.Structure):
             heading=self.heading,
             tilt_error=self.tilt_error,
             flags=Flags(self.flags),
+            heading_error=self.heading_error,
         )

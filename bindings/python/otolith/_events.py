@@ -38,6 +38,10 @@ class Level:
     """Degrees from the reference pose."""
     reference: Vector | None
     """Gravity in the reference pose. Keep it, and give it back as `level_reference`."""
+    pitch: float | None = None
+    """Degrees from the reference pose, positive when the front rises. It follows every sample."""
+    roll: float | None = None
+    """The same, positive when the right side sinks."""
 
 
 @dataclass(frozen=True)

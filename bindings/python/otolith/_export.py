@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._attitudes import to_frame
 from ._errors import InvalidError
 from ._extras import optional
-from ._fusion import DeviceMotions, to_frame
+from ._fusion import DeviceMotions
 from ._logs import Log
 
 
@@ -42,7 +43,8 @@ def _columns(table: Log | DeviceMotions) -> dict[str, Any]:
         f"{name}_x {name}_y {name}_z": getattr(table, name)
         for name in ("gravity", "user_acceleration", "rotation_rate")
     }
-    scalars = {name: getattr(table, name) for name in ("heading", "tilt_error", "flags")}
+    names = "heading", "tilt_error", "flags", "heading_error"
+    scalars = {name: getattr(table, name) for name in names}
     return {"t": table.t, "qw qx qy qz": table.quaternion, **vectors, **scalars}
 
 

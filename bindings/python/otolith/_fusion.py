@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 import ctypes
 import math
+import os
 import warnings
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
 
 from . import _native, _pickles
+from ._calibration import Calibration
+from ._config import Path, Setting, config
 from ._device_motion import CDeviceMotion, DeviceMotion, Flags
-from ._errors import InvalidError, StateError
+from ._errors import DataError, InvalidError, StateError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,11 +24,15 @@ if TYPE_CHECKING:
 
     from ._arrays import Array
 
-Frame = Literal["enu", "ned", "nwu"]
 Direction = str | Iterable[float]
 
-_FRAMES = get_args(Frame)
 _STATE_SIZE = 8192
+_SAVED_SIZE = 256
+_UNITS = {f"{sensor}_{kind}" for sensor in ("accel", "gyro", "mag") for kind in ("unit", "scale")}
+_SETTINGS = {
+    *("axes", "accel_axes", "gyro_axes", "mag_axes", *_UNITS, "accel_sign", "mag_range"),
+    *("calibration", "body", "declination", "zero_heading"),
+}
 _AXES = {
     prefix + name: tuple(sign * (name == other) for other in "xyz")
     for name in "xyz"
@@ -43,6 +52,7 @@ class _CDeviceMotions(ctypes.Structure):
     _fields_ = (
         ("size", ctypes.c_size_t),
         *((name, ctypes.c_void_p) for name in (*_WIDTHS, "heading", "tilt_error", "flags")),
+        ("heading_error", ctypes.c_void_p),
     )
 
 
@@ -56,10 +66,15 @@ _resume = _native.checked("fusion_resume", _address, ctypes.POINTER(CDeviceMotio
 _get_motion = _native.checked("fusion_get_device_motion", _address, ctypes.POINTER(CDeviceMotion))
 _update_many = _native.checked("fusion_update_many_with_speed", *_many)
 _smooth = _native.checked("fusion_smooth_with_speed", *_many)
-_conversions = {
-    name: _native.checked(f"attitude_to_{name}", _address, _size, ctypes.c_int, _address)
-    for name in ("frame", "euler_angles", "matrix")
-}
+_configure = _native.checked("fusion_configure", _address, _native.Handle)
+_zero_heading = _native.checked("fusion_zero_heading", _address)
+_save = _native.checked("fusion_save", _address, ctypes.c_char_p)
+_restore = _native.checked("fusion_restore", _address, ctypes.c_char_p, _size)
+_load_state = _native.checked("fusion_load_state", _address, ctypes.c_char_p)
+_save_state = _native.checked("fusion_save_state", _address, ctypes.c_char_p)
+_check_axes = _native.checked(
+    "check_axes", _native.Handle, _size, *[_address] * 4, ctypes.c_char_p, _size
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +89,18 @@ class DeviceMotions:
     gyro_bias: Array
     tilt_error: Array
     flags: NDArray[np.uint32]
+    heading_error: Array = field(default=None)  # type: ignore[arg-type]
+    """180 in a result that was made or pickled without it."""
+
+    def __post_init__(self) -> None:
+        import numpy as np
+
+        if vars(self).get("heading_error") is None:
+            vars(self)["heading_error"] = np.full(len(self.t), 180.0)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
     @property
     def quaternion(self) -> Array:
@@ -84,6 +111,8 @@ class DeviceMotions:
     def heading(self) -> Array:
         import numpy as np
 
+        if "heading" in vars(self):  # That of a body's nose.
+            return np.asarray(vars(self)["heading"])
         angle = np.degrees(-2 * np.arctan2(self.attitude[:, 3], self.attitude[:, 0]))
         return np.asarray((angle + 720) % 360)
 
@@ -100,6 +129,9 @@ class Fusion:
     The ranges are each sensor's largest reading on one axis, in m/s² and rad/s. Without them,
     clipping is recognised from the readings. `forward` is the axis along which a speed counts,
     such as "-y", or three numbers.
+
+    The other settings are the monitor's that describe the device: `axes`, `gyro_unit`,
+    `calibration`, `body`, `declination` and so on. It starts from the file `state`, if any.
     """
 
     def __init__(
@@ -108,7 +140,14 @@ class Fusion:
         accel_range: float | None = None,
         gyro_range: float | None = None,
         forward: Direction = "x",
+        state: Path | None = None,
+        **settings: Setting,
     ):
+        if unknown := settings.keys() - _SETTINGS:
+            raise TypeError(f"{min(unknown)} is not one of {', '.join(sorted(_SETTINGS))}.")
+        settings = {k: copy.deepcopy(v) for k, v in settings.items() if v is not None}
+        if isinstance(path := settings.get("calibration"), str | os.PathLike) and path != "none":
+            settings["calibration"] = Calibration.load(path)
         axis = _AXES.get(forward.lower(), forward) if isinstance(forward, str) else forward
         if isinstance(axis, str):
             raise InvalidError(f"forward is {forward!r}. Give x, -y and so on, or three numbers.")
@@ -117,12 +156,23 @@ class Fusion:
         self._buffer = ctypes.create_string_buffer(_STATE_SIZE + 64)
         self._state = (ctypes.addressof(self._buffer) + 63) & -64
         _init(self._state, *ranges)
+        self._device = settings
+        if settings:
+            known = {"accel_range": ranges[0], "gyro_range": ranges[1]}
+            with config(None, {k: v for k, v in known.items() if v < 1e9} | settings) as handle:
+                _configure(self._state, handle)
         _set_forward(self._state, vector)
         self._settings = {
             "accel_range": ranges[0],
             "gyro_range": ranges[1],
             "forward": tuple(vector or ()),
+            **settings,
         }
+        if state is not None:
+            try:
+                _load_state(self._state, _native.encode(state))
+            except DataError as error:
+                warnings.warn(str(error), stacklevel=2)
 
     def update(
         self,
@@ -170,12 +220,22 @@ class Fusion:
         """The estimate after the latest sample."""
         return self._read().read()
 
+    def zero_heading(self) -> None:
+        """Makes the present heading zero, and turns the earth's axes of the attitude to match."""
+        _zero_heading(self._state)
+
+    def save_state(self, path: Path) -> None:
+        """Writes what it has learnt, for `state`. It replaces nothing but a sound state."""
+        _save_state(self._state, _native.encode(path))
+
     def __getstate__(self) -> dict[str, Any]:
         content = ctypes.string_at(self._state, _STATE_SIZE)
-        return _pickles.pack(self._settings, self._read(), content)
+        saved = ctypes.create_string_buffer(_SAVED_SIZE)
+        _save(self._state, saved)
+        return _pickles.pack(self._settings, self._read(), content, saved.raw)
 
     def __setstate__(self, state: dict[str, Any] | tuple[str, bytes]) -> None:
-        settings, motion, content = _pickles.unpack(state)
+        settings, motion, content, saved = _pickles.unpack(state)
         Fusion.__init__(self, **settings)
         ctypes.memmove(self._state, content.ljust(_STATE_SIZE), _STATE_SIZE)
         try:
@@ -183,6 +243,8 @@ class Fusion:
         except StateError:  # The bytes are those of another version.
             Fusion.__init__(self, **settings)
             _resume(self._state, motion)
+            if saved is not None:
+                _restore(self._state, saved, len(saved))
 
     def _read(self) -> CDeviceMotion:
         motion = CDeviceMotion(size=ctypes.sizeof(CDeviceMotion))
@@ -196,6 +258,8 @@ class Fusion:
         speed: ArrayLike | None,
         *given: ArrayLike | None,
         is_whole: bool = True,
+        known: Sequence[str] = (),
+        depth: int = 3,
     ) -> DeviceMotions:
         import numpy as np
 
@@ -209,43 +273,56 @@ class Fusion:
         names = ("accel", "gyro", "mag")
         sensors = [_arrays.readings(given[i], name, count) for i, name in enumerate(names)]
         speeds = _arrays.speeds(speed, count)
-        _arrays.warn_of_units(seconds, sensors[0], sensors[1])
+        in_si = [
+            None if {f"{n}_unit", f"{n}_scale"} & self._device.keys() else s
+            for n, s in zip(names, sensors, strict=True)
+        ]
+        notes = _arrays.doubts_of_units(seconds, in_si[0], in_si[1])
         if damaged is not None:
             sensors = [s if s is None else np.where(damaged[:, None], np.nan, s) for s in sensors]
             speeds = speeds if speeds is None else np.where(damaged, np.nan, speeds)
 
         # One allocation, since fresh pages cost more than the filter and come in larger units so.
-        space = np.empty((sum(_WIDTHS.values()) + 1) * count)
+        space = np.empty((sum(_WIDTHS.values()) + 2) * count)
         arrays: dict[str, Any] = {"tilt_error": space[:count], "flags": np.empty(count, np.uint32)}
-        start = count
+        arrays["heading_error"], start = space[count : 2 * count], 2 * count
         for name, width in _WIDTHS.items():
             arrays[name] = space[start : start + width * count].reshape(count, width)
             start += width * count
-        motions = _CDeviceMotions(
-            ctypes.sizeof(_CDeviceMotions), **{k: v.ctypes.data for k, v in arrays.items()}
-        )
-        inputs = (a if a is None else a.ctypes.data for a in (times, *sensors, speeds))
+        nose = {"heading": np.empty(count)} if "body" in self._device else {}
+        addresses = {k: v.ctypes.data for k, v in (arrays | nose).items()}
+        motions = _CDeviceMotions(ctypes.sizeof(_CDeviceMotions), **addresses)
+        inputs = [a if a is None else a.ctypes.data for a in (times, *sensors, speeds)]
         function(self._state, count, *inputs, motions)
-        _warn_of_faults(arrays["flags"], speeds)
-        return DeviceMotions(t=seconds.copy(), **arrays)
+        notes += _faults(arrays["flags"], speeds)
+        if is_whole and not notes:
+            with config(None, self._device) as handle:
+                notes += _native.lines(_check_axes, handle, count, *inputs[:4])
+        if is_whole and count and sensors[2] is not None:
+            notes += _arrays.doubts_of_north(in_si[2], arrays["heading_error"])
+        for note in notes:
+            if depth and note not in known:
+                warnings.warn(note, stacklevel=depth)
+        result = DeviceMotions(t=seconds.copy(), **arrays)
+        vars(result).update(nose)
+        return result
 
 
-def _warn_of_faults(flags: NDArray[np.uint32], speeds: Array | None) -> None:
+def _faults(flags: NDArray[np.uint32], speeds: Array | None) -> Iterator[str]:
     import numpy as np
 
     seen = int(np.bitwise_or.reduce(flags))
     for flag, message in _FAULTS.items():
         if seen & flag:
             row = np.argmax(flags & int(flag))
-            warnings.warn(f"{message}. Flags.{flag.name} is first set in row {row}.", stacklevel=4)
+            yield f"{message}. Flags.{flag.name} is first set in row {row}."
     if speeds is None:
         return
     fits = flags[np.isfinite(speeds) & (flags & int(Flags.CONVERGING) == 0)] & int(Flags.HAS_SPEED)
     if len(fits) >= 10 and 2 * np.count_nonzero(fits) < len(fits):
-        warnings.warn(
+        yield (
             "speed does not fit the motion. It needs gyro, and a device that is fixed to the "
-            "vehicle. Give m/s, and check the axis forward.",
-            stacklevel=4,
+            "vehicle. Give m/s, and check the axis forward."
         )
 
 
@@ -258,6 +335,7 @@ def fuse(
     smooth: bool = False,
     speed: ArrayLike | None = None,
     forward: Direction = "x",
+    **settings: Setting,
 ) -> DeviceMotions:
     """Fuses a recording, without the GIL. The result has one row for each row given.
 
@@ -267,37 +345,21 @@ def fuse(
 
     For a device that is fixed to a vehicle, `speed` is N speeds in m/s along the axis `forward`,
     with NaN where there is no reading.
+
+    The settings are those of `Fusion`. What has been learnt is written back to the file `state`.
     """
-    function = _smooth if smooth else _update_many
-    return Fusion(forward=forward)._run(function, t, speed, accel, gyro, mag)
+    return fuse_recording((t, speed, accel, gyro, mag), smooth, {"forward": forward, **settings})
 
 
-def to_frame(attitude: ArrayLike, frame: Frame) -> Array:
-    """One attitude or an array of them, with `frame` as the earth's axes."""
-    return _convert("frame", attitude, frame, (4,))
-
-
-def to_euler_angles(attitude: ArrayLike, frame: Frame = "enu") -> Array:
-    """Roll, pitch and yaw in degrees, applied as yaw about z, then pitch, then roll."""
-    return _convert("euler_angles", attitude, frame, (3,))
-
-
-def to_matrix(attitude: ArrayLike, frame: Frame = "enu") -> Array:
-    """The matrices that turn a column vector from device axes to `frame`."""
-    return _convert("matrix", attitude, frame, (3, 3))
-
-
-def _convert(name: str, attitude: ArrayLike, frame: Frame, shape: tuple[int, ...]) -> Array:
-    import numpy as np
-
-    from . import _arrays
-
-    attitudes = _arrays.numbers(attitude, "attitude")
-    if attitudes.shape[-1:] != (4,):
-        raise InvalidError(f"attitude has the shape {attitudes.shape}. Give rows of w, x, y, z.")
-    if frame not in _FRAMES:
-        raise InvalidError(f"{frame!r} is not a frame. Use one of {', '.join(_FRAMES)}.")
-    rows = np.empty(attitudes.shape[:-1] + shape)
-    count = attitudes.size // 4
-    _conversions[name](attitudes.ctypes.data, count, _FRAMES.index(frame), rows.ctypes.data)
-    return rows
+def fuse_recording(
+    arrays: tuple[Any, ...], smooth: bool, settings: dict[str, Any], known: Sequence[str] = ()
+) -> DeviceMotions:
+    """`known` are notes that need no second warning."""
+    fusion = Fusion(**settings)
+    motions = fusion._run(_smooth if smooth else _update_many, *arrays, known=known, depth=4)
+    if settings.get("state") is not None:
+        if smooth:
+            fusion._run(_update_many, *arrays, depth=0)
+        with contextlib.suppress(DataError):  # Loading it has said why.
+            fusion.save_state(settings["state"])
+    return motions

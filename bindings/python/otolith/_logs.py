@@ -3,6 +3,7 @@
 import ctypes
 import os
 import warnings
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -13,8 +14,8 @@ from . import _arrays
 from ._arrays import Array
 from ._config import Path, Setting, Source, config, paths
 from ._errors import DataError, InvalidError
-from ._fusion import DeviceMotions, Direction, fuse
-from ._native import Handle, checked, decode, function
+from ._fusion import DeviceMotions, Direction, fuse_recording
+from ._native import Handle, checked, function, lines
 
 _create = checked("log_create", ctypes.c_char_p, Handle, ctypes.POINTER(Handle))
 _destroy = function("log_destroy", None, Handle)
@@ -23,6 +24,7 @@ _read = checked(
 )
 _set_samples = checked("config_set_samples", Handle, ctypes.c_size_t, *[ctypes.c_void_p] * 5)
 _get_notes = checked("log_get_notes", Handle, ctypes.c_char_p, ctypes.c_size_t)
+_get_applied = checked("log_get_applied", Handle, ctypes.c_char_p, ctypes.c_size_t)
 
 
 class LogWarning(UserWarning):
@@ -47,20 +49,35 @@ class Log:
     """What was guessed, skipped or mended."""
     speed: Array | None = None
     """N, in m/s. A log other than a recording has it only if the setting `columns` names it."""
+    applied: tuple[str, ...] = ()
+    """The settings, such as "axes", that the readings have had: in `read`, or when recorded."""
 
     def __len__(self) -> int:
         return len(self.t)
 
-    def fuse(self, *, smooth: bool = False, forward: Direction = "x") -> DeviceMotions:
+    def fuse(
+        self, *, smooth: bool = False, forward: Direction = "x", **settings: Setting
+    ) -> DeviceMotions:
         """`otolith.fuse` of these arrays."""
-        sensors = self.accel, self.gyro, self.mag
-        return fuse(self.t, *sensors, smooth=smooth, speed=self.speed, forward=forward)
+        _refuse_repeats(self, settings)
+        arrays = self.t, self.speed, self.accel, self.gyro, self.mag
+        return fuse_recording(arrays, smooth, {"forward": forward, **settings}, self.notes)
 
 
-def hand_over(log: object, configuration: Handle) -> None:
+def _refuse_repeats(log: Log, settings: Mapping[str, Setting]) -> None:
+    for name in log.applied:
+        if settings.get(name) is not None:
+            raise InvalidError(
+                f"This log's readings have had {name} already. Leave it out here; to change it, "
+                "give it to otolith.read."
+            )
+
+
+def hand_over(log: object, configuration: Handle, settings: Mapping[str, Setting]) -> None:
     """Makes a log's arrays the source of a configuration."""
     if not isinstance(log, Log):
         raise InvalidError(f"{log!r} is not a source. Give a path, a list of them, or a Log.")
+    _refuse_repeats(log, settings)
     _, times, _ = _arrays.times(log.t, None)
     if not len(times):
         raise DataError("The log has no samples. Export or record it again.")
@@ -75,7 +92,8 @@ def read(source: Source, **settings: Setting) -> Log:
     """Reads a file, a list of files, a folder, "-" for standard input, or "demo".
 
     Columns, units and times are inferred. Settings such as `rate=50` and `gyro_unit="deg/s"`
-    override that. Each of the log's notes is also a `LogWarning`.
+    override that, and others such as `axes="y,-x,z"` correct the readings. Each of the log's notes
+    is also a `LogWarning`.
     """
     files = paths(source)
     handle = Handle()
@@ -117,14 +135,9 @@ def _read_all(handle: Handle, room: int) -> Log:
 
     start = int(times[0]) if count else 0
     t = (times - start) / 1e9
-    return Log(t, accel, _present(gyro), _present(mag), start, _notes(handle), _present(speed))
+    notes, applied = lines(_get_notes, handle), lines(_get_applied, handle)
+    return Log(t, accel, _present(gyro), _present(mag), start, notes, _present(speed), applied)
 
 
 def _present(readings: Array) -> Array | None:
     return None if np.isnan(readings[:1]).all() and np.isnan(readings).all() else readings
-
-
-def _notes(handle: Handle) -> tuple[str, ...]:
-    buffer = ctypes.create_string_buffer(_get_notes(handle, None, 0) + 1)
-    _get_notes(handle, buffer, len(buffer))
-    return tuple(decode(buffer.value).split("\n")[:-1])

@@ -33,6 +33,7 @@ _push_base = checked("monitor_push_base", Handle, ctypes.c_int64, Doubles)
 _push_speed = checked("monitor_push_speed", Handle, ctypes.c_double)
 _finish = checked("monitor_finish", Handle)
 _mark_level = checked("monitor_mark_level", Handle)
+_zero_heading = checked("monitor_zero_heading", Handle)
 
 _Self = TypeVar("_Self", bound="Monitor")
 _LIVE_SOURCES = r"push$|(ip|usb|serial|local|xml):"
@@ -73,7 +74,7 @@ class Monitor:
             if named is not source:
                 from ._logs import hand_over
 
-                hand_over(source, configuration)
+                hand_over(source, configuration, settings)
             _create(None, configuration, ctypes.byref(handle))
         self._handle = MonitorHandle(handle)
         self._finalizer = weakref.finalize(self, self._handle.destroy)
@@ -215,3 +216,7 @@ class Monitor:
     def mark_level(self) -> None:
         """Takes the present pose as the level detector's reference."""
         _mark_level(self._handle.pointer)
+
+    def zero_heading(self) -> None:
+        """Makes the present heading zero, until the monitor is started again."""
+        _zero_heading(self._handle.pointer)

@@ -61,6 +61,15 @@ def decode(text: bytes) -> str:
     return text.decode(errors="replace")
 
 
+def lines(call: Callable[..., Any], *arguments: object) -> tuple[str, ...]:
+    """What a function writes that ends in a buffer and its size, as snprintf does."""
+    buffer = ctypes.create_string_buffer(2048)
+    if (length := call(*arguments, buffer, len(buffer))) >= len(buffer):
+        buffer = ctypes.create_string_buffer(length + 1)
+        call(*arguments, buffer, len(buffer))
+    return tuple(filter(None, decode(buffer.value).split("\n")))
+
+
 @functools.lru_cache(256)
 def word(constant: int) -> Any:
     """The word for a state's constant, or "invalid"."""

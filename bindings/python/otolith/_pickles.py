@@ -12,14 +12,22 @@ FORMAT = 2
 _GRAVITY = 9.80665
 _PATIENCE = 500_000_000  # nanoseconds for which format 1 counts a sensor as heard
 
-Contents = tuple[dict[str, Any], CDeviceMotion, bytes]
+Contents = tuple[dict[str, Any], CDeviceMotion, bytes, bytes | None]
 
 
-def pack(settings: dict[str, Any], motion: CDeviceMotion, content: bytes) -> dict[str, Any]:
+def pack(
+    settings: dict[str, Any], motion: CDeviceMotion, content: bytes, saved: bytes
+) -> dict[str, Any]:
     """`content` carries on exactly, in a library with the same layout. The rest suits any."""
     fields = {name: getattr(motion, name) for name, *_ in motion._fields_ if name != "size"}
     plain = {k: tuple(v) if isinstance(v, ctypes.Array) else v for k, v in fields.items()}
-    return {"format": FORMAT, "settings": settings, "motion": plain, "content": content}
+    return {
+        "format": FORMAT,
+        "settings": settings,
+        "motion": plain,
+        "content": content,
+        "saved": saved,
+    }
 
 
 def unpack(state: dict[str, Any] | tuple[str, bytes]) -> Contents:
@@ -30,7 +38,7 @@ def unpack(state: dict[str, Any] | tuple[str, bytes]) -> Contents:
             f"This filter was pickled in format {state['format']}, and this Otolith reads up to "
             f"{FORMAT}. Install a later release."
         )
-    return state["settings"], _motion(**state["motion"]), state["content"]
+    return state["settings"], _motion(**state["motion"]), state["content"], state.get("saved")
 
 
 def _motion(**fields: Any) -> CDeviceMotion:
@@ -72,4 +80,4 @@ def _unpack_format_1(content: bytes) -> Contents:
         tilt_error=tilt_error,
         flags=flags,
     )
-    return {"accel_range": optional(4176), "gyro_range": optional(4080)}, motion, content
+    return {"accel_range": optional(4176), "gyro_range": optional(4080)}, motion, content, None

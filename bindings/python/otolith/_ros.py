@@ -12,7 +12,6 @@ import numpy as np
 
 from ._arrays import Array
 from ._config import Path
-from ._device_motion import Flags
 from ._errors import DataError, InvalidError, NotFoundError
 from ._extras import optional
 from ._fusion import DeviceMotions
@@ -33,9 +32,7 @@ _DEFINITION = ("\n" + "=" * 80 + "\n").join(
 )
 # The first element of a covariance says so when the message has no such measurement.
 _ABSENT = -1.0
-# The filter does not estimate its heading's error. In rad²: a nominal 5° with a clean field, and
-# otherwise the variance of an angle about which nothing is known.
-_COMPASS_VARIANCE = math.radians(5) ** 2
+# In rad²: the variance of an angle about which nothing is known.
 _UNKNOWN_VARIANCE = math.pi**2 / 3
 
 
@@ -144,11 +141,9 @@ def write_mcap(
 
 
 def _orientation(motions: DeviceMotions, row: int) -> dict[str, Any]:
-    flags = Flags(int(motions.flags[row]))
-    has_north = Flags.HAS_MAG in flags and Flags.FIELD_DISTURBED not in flags
     # The tilt's error is shared between the two level axes.
     tilt = math.radians(motions.tilt_error[row]) ** 2 / 2
-    variances = [tilt, tilt, _COMPASS_VARIANCE if has_north else _UNKNOWN_VARIANCE]
+    variances = [tilt, tilt, min(math.radians(motions.heading_error[row]) ** 2, _UNKNOWN_VARIANCE)]
     return {
         "orientation": dict(zip("wxyz", motions.quaternion[row].tolist(), strict=True)),
         "orientation_covariance": np.diag(variances).ravel().tolist(),

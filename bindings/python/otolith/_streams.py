@@ -15,7 +15,18 @@ from ._native import Doubles, Handle, checked, encode, function, nanoseconds
 from ._stream_calls import Numbers, Run, Value, c_numbers, destroy, sending
 from ._subscription import Subscription, require_function
 
-Part = Literal["gravity", "attitude", "status", "tilt", "level", "orientation", "hinge", "motion"]
+Part = Literal[
+    "gravity",
+    "attitude",
+    "heading",
+    "inclination",
+    "status",
+    "tilt",
+    "level",
+    "orientation",
+    "hinge",
+    "motion",
+]
 # Adds a source or an operator to a C stream.
 _Step = Callable[[Handle, Run], object]
 
@@ -47,7 +58,8 @@ class Stream:
 
     @staticmethod
     def from_monitor(monitor: Monitor, part: Part) -> "Stream":
-        """Gravity (x, y, z), attitude (w, x, y, z), or a state's changes; see `Value.names`."""
+        """Gravity (x, y, z), attitude (w, x, y, z), heading (and its error), inclination (pitch,
+        roll), or a state's changes; see `Value.names`."""
         if not isinstance(monitor, Monitor):
             raise InvalidError(f"The source must be a Monitor, not {monitor!r}.")
         name = encode(str(part))

@@ -33,8 +33,10 @@ package struct Block {
     /// seconds between them. It is the change of the mean velocity, in which vibration cancels.
     package var velocityChange = Vector3.zero
     package var interval: Scalar = 0
-    /// The mean magnetic field in level axes.
+    /// The mean magnetic field in level axes, less the hard iron that the integration knew of.
     package var field: Vector3?
+    /// With a field, the mean of the attitude's matrix.
+    package var axes = Matrix3.identity
     package var speed: Speed?
 
     var tiltJacobian = (x: GyroErrors(), y: GyroErrors())

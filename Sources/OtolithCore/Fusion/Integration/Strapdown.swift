@@ -42,6 +42,8 @@ package struct Strapdown {
     /// so that nothing waits for it.
     private var coning = Triple()
     private var latestSpeed = Triple()
+    /// What is taken out of each reading of the field.
+    package var hardIron = Vector3.zero
     var sums = Sums()
     /// From the last block's middle to its end, with that block's Jacobian.
     private var tail = (velocity: Triple(), seconds: Scalar(0), x: AccelErrors(), y: AccelErrors())
@@ -106,7 +108,8 @@ package struct Strapdown {
         sums.travel += sums.velocity * step
     }
 
-    @inline(always) mutating func add(field reading: Triple) {
+    @inline(always) mutating func add(field raw: Triple) {
+        let reading = raw - Triple(hardIron)
         if !isSmallProcessor {
             sums.pendingField = reading
         } else {
@@ -174,7 +177,16 @@ package struct Strapdown {
         )
         block.turn = sums.turn.vector
         (block.unseenTurn, block.unseenVelocity) = (sums.unseenTurn, sums.unseenVelocity)
-        if sums.fieldCount > 0 { block.field = (sums.field * (1 / sums.fieldCount)).vector }
+        if sums.fieldCount > 0 {
+            block.field = (sums.field * (1 / sums.fieldCount)).vector
+            let share = 1 / sums.gyro.seconds
+            block.axes =
+                block.kind != .next
+                ? attitude.matrix
+                : Matrix3(
+                    rows: block.tiltJacobian.x.bias * -share, block.tiltJacobian.y.bias * -share,
+                    Vector3(axes.x.z, axes.y.z, axes.z.z) * share)
+        }
         guard block.accel != nil else {
             tail = (Triple(), 0, AccelErrors(), AccelErrors())
             return
@@ -201,6 +213,11 @@ package struct Strapdown {
         sums = Sums()
         (sums.gyro, sums.accel) = (Tally(origin: gyro), Tally(origin: accel))
         strideStart = rotation
+    }
+
+    /// Sets the attitude from which the first vertical is found by the shortest turn.
+    mutating func point(to attitude: Quaternion) {
+        (rotation, strideStart) = (Lanes(attitude), Lanes(attitude))
     }
 
     /// Turns the level axes by `correction` between two blocks.

@@ -118,9 +118,15 @@ package struct Kalman {
     /// Forgets all about a pair of states, which become zero.
     @inline(never) package mutating func reset(pair first: Int, deviation: Scalar) {
         for index in first..<first + 2 {
-            covariance.clear(index)
-            (self[index, index], state[index]) = (deviation.squared, 0)
+            reset(index, variance: deviation.squared)
+            state[index] = 0
         }
+    }
+
+    /// Makes one state independent of the others.
+    @inline(never) mutating func reset(_ index: Int, variance: Scalar) {
+        covariance.clear(index)
+        self[index, index] = variance
     }
 
     /// Allows for the gyroscope's bias to be off by `error`.

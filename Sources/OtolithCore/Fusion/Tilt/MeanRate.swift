@@ -39,6 +39,7 @@ struct MeanRate {
             let expected = K.gate.squared * (known + variance + scatter.vertical)
             variance +=
                 K.byVerticalScatter.squared * scatter.vertical
+                + K.byRocking.squared * scatter.horizontal
                 + K.byOutlier.squared * (vertical - expected).positivePart
                 + Tuning.Speed.bend.squared * headway
             if mean.peak > Tuning.Bias.most { return nil }

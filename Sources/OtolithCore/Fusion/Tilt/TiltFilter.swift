@@ -35,10 +35,14 @@ package struct TiltFilter {
         kalman.biasVariance(along: axis)
     }
 
-    /// Starts from a vertical that is known to `tiltError` rad. What is known of the sensors stays.
+    mutating func biasVariance(on axis: Int) -> Scalar {
+        kalman[State.gyroBias + axis, State.gyroBias + axis]
+    }
+
     /// Completes a new filter. An initialiser that did this would need a copy of P on the stack.
     mutating func adoptPrior() { kalman.adopt(Tuning.prior) }
 
+    /// Starts from a vertical that is known to `tiltError` rad. What is known of the sensors stays.
     @inline(never) mutating func restart(tiltError: Scalar, force: Scalar, isQuiet: Bool) {
         kalman.reset(pair: State.tilt, deviation: tiltError)
         kalman.reset(pair: State.stray, deviation: Tuning.Start.stray)
@@ -47,11 +51,14 @@ package struct TiltFilter {
         (noise, speed, age, firstBias) = (MotionNoise(), SpeedAid(), 0, calibration.bias)
     }
 
-    /// Takes over the bias that another filter had learnt to `deviation` rad/s.
-    mutating func adopt(bias: Vector3, deviation: Scalar) {
+    /// Takes over the bias that another filter had learnt, to within `floor` rad/s at best.
+    @inline(never) mutating func adopt(bias: Vector3, variances: Vector3 = .zero, floor: Scalar) {
         (kalman.state[triple: State.gyroBias], meanRate) = (bias, MeanRate(mean: bias))
-        for index in State.gyroBias..<State.gyroScale {
-            kalman[index, index] = min(deviation, Tuning.Prior.gyroBias).squared
+        for axis in 0..<3 {
+            let variance = axis == 0 ? variances.x : axis == 1 ? variances.y : variances.z
+            kalman.reset(
+                State.gyroBias + axis,
+                variance: min(max(variance, floor.squared), Tuning.Prior.gyroBias.squared))
         }
     }
 

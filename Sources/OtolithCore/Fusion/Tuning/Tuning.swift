@@ -163,6 +163,8 @@ package enum Tuning {
         /// hardly about the horizontal.
         static let byVerticalScatter = 25.0
         static let byScatter = 2.3
+        /// What rocks, as a boat does, may also keep turning steadily.
+        static let byRocking = 8.0
         /// About the horizontal: multiples of the innovation, and of a steady reading itself.
         static let byInnovation = 1.7
         static let byTilting = 2.0
@@ -184,6 +186,8 @@ package enum Tuning {
         static let steadyTime = 0.45
         /// Seconds in which the error of another filter's bias would make up that of its tilt.
         static let resumed = 4.0
+        /// rad/s. How far a bias moves when a sensor is switched off and on, or cools.
+        static let restart = 0.003
     }
 
     /// Calm is half at any one of these.
@@ -339,5 +343,11 @@ package enum Tuning {
         /// `turning` rad/s, for as long as the old one did, or for `adoption` seconds.
         static let adoption = 20.0
         static let turning = 0.175
+        /// When learning the iron moves the field, the angle's doubt grows by this multiple of the
+        /// turn that it could make.
+        static let byIron = 1.5
+        /// The shares of such a move that halve the reference's support, and that end it.
+        static let staleIron = 0.14
+        static let newIron = 0.14
     }
 }

@@ -1,12 +1,15 @@
 import Glibc
 import OtolithModel
-import OtolithSystem
 
-/// Small text files, read and written whole.
-enum Files {
+/// Small files, read and written whole.
+package enum Files {
     private static let sizeLimit = 65536
 
-    static func read(_ path: String) throws(OtolithError) -> String {
+    package static func read(_ path: String) throws(OtolithError) -> String {
+        String(decoding: try bytes(of: path), as: UTF8.self)
+    }
+
+    package static func bytes(of path: String) throws(OtolithError) -> [UInt8] {
         // Without O_NONBLOCK, a named pipe given by mistake would hang the caller.
         let descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
         guard descriptor >= 0 else {
@@ -17,15 +20,15 @@ enum Files {
         var block = [UInt8](repeating: 0, count: 4096)
         while bytes.count <= sizeLimit {
             let count = Glibc.read(descriptor, &block, block.count)
-            if count == 0 { return String(decoding: bytes, as: UTF8.self) }
+            if count == 0 { return bytes }
             if count < 0 { throw OtolithError(errno: errno, "Cannot read \(path.printable)") }
             bytes += block[..<count]
         }
         throw OtolithError(.data, "\(path.printable) is too large. Check the path.")
     }
 
-    /// Makes the folders that lead to `path`. A crash leaves the old file or the new, never a part.
-    static func replace(_ given: String, with text: String) throws(OtolithError) {
+    /// Makes the folders that lead to `path`. A power cut leaves the old file or the new, whole.
+    package static func replace(_ given: String, with bytes: [UInt8]) throws(OtolithError) {
         let path = given.utf8.contains(0) ? given : resolve(given) ?? given
         var status = stat()
         guard !path.isEmpty, !path.utf8.contains(0),
@@ -43,24 +46,30 @@ enum Files {
         }
         defer { close(descriptor) }
         errno = ENOSPC  // A short write sets none.
-        guard write(descriptor, text, text.utf8.count) == text.utf8.count, fsync(descriptor) == 0,
+        guard write(descriptor, bytes, bytes.count) == bytes.count, fsync(descriptor) == 0,
             rename(draft, path) == 0
         else {
             let failure = errno
             unlink(draft)
             throw OtolithError(errno: failure, "Cannot write \(path.printable)")
         }
+        let folder = open(
+            path.lastIndex(of: "/").map { String(path[...$0]) } ?? ".", O_RDONLY | O_CLOEXEC)
+        if folder >= 0 {
+            fsync(folder)
+            close(folder)
+        }
     }
 
     /// Without symbolic links; nil where there is no such file.
-    static func resolve(_ path: String) -> String? {
+    package static func resolve(_ path: String) -> String? {
         guard let resolved = realpath(path, nil) else { return nil }
         defer { free(resolved) }
         return String(cString: resolved)
     }
 
     /// Sorted; empty where there is no such folder.
-    static func names(in folder: String) -> [String] {
+    package static func names(in folder: String) -> [String] {
         (try? visibleNames(in: folder)) ?? []
     }
 }

@@ -1,5 +1,5 @@
-/// The angle about the vertical from the level axes to east-north-up: a Kalman filter for that
-/// angle and its drift. Nothing here reaches the tilt.
+/// The angle about the vertical from the level axes to those of magnetic north: a Kalman filter for
+/// that angle and its drift.
 package struct Compass {
     private typealias K = Tuning.Compass
 
@@ -22,16 +22,16 @@ package struct Compass {
 
     package private(set) var angle: Scalar = 0
     package private(set) var variance = Scalar.pi.squared
-    /// The rotation by `angle`, as a quaternion's w and z.
-    private var turn = (w: Scalar(1), z: Scalar(0))
     private var drift: Scalar = 0
     private var driftVariance = K.firstDrift.squared
     private var covariance: Scalar = 0
-    private var lag: Scalar = 0
+    private(set) var lag: Scalar = 0
     private var lagVariance = K.firstLag.squared
     private var reference = Field()
     private var candidate = Field()
     private var deviation: Scalar = 0
+    /// The mean of `deviation` over the readings that make up the angle.
+    private var pastDeviation: Scalar = 0
     private var disturbance: Scalar = 0
     /// The seconds for which it has followed the field, up to its memory; nil before any field.
     private var following: Scalar?
@@ -45,7 +45,23 @@ package struct Compass {
 
     @inline(__always) var isDisturbed: Bool { disturbance > 0 }
 
-    @inline(__always) package static func strength(of field: Vector3) -> Vector3 {
+    @inline(__always) var hasField: Bool { following != nil }
+
+    /// The mean square of the angle's error, in rad². A disturbance lasts, so it does not average
+    /// out as `variance` assumes.
+    package var doubt: Scalar {
+        typealias C = Tuning.North
+        return C.claimShare.squared * variance + C.claimDeviation.squared * pastDeviation
+            + C.claimFloor.squared
+    }
+
+    /// The same for a compass that follows each reading.
+    var presentDoubt: Scalar {
+        typealias C = Tuning.North
+        return C.claimPresent.squared * deviation + C.claimFloor.squared
+    }
+
+    package static func strength(of field: Vector3) -> Vector3 {
         Vector3(0, field.horizontal.length, field.z)
     }
 
@@ -62,6 +78,28 @@ package struct Compass {
         driftVariance += (variance - driftVariance).positivePart * (t / K.biasMemory)
     }
 
+    /// What has been learnt of the iron or the tilt has just moved the field from `before`.
+    @inline(never) mutating func allowForChange(to field: Vector3, from before: Vector3) {
+        let change = field - before
+        let turn = K.byIron.squared * change.horizontalSquared / field.horizontalSquared
+        variance = turn < Scalar.pi.squared - variance ? variance + turn : Scalar.pi.squared
+        let share = change.squared / field.squared
+        guard share < K.newIron.squared else {
+            (reference.support, deviation, drift, covariance) = (0, 0, 0, 0)
+            (lag, lagVariance) = (0, K.firstLag.squared)
+            return
+        }
+        reference.support /= 1 + share / K.staleIron.squared
+    }
+
+    mutating func forgetField() { (reference.support, deviation) = (0, 0) }
+
+    /// Takes over the angle and the drift of another.
+    mutating func carryOn(from other: Compass) {
+        (angle, variance, covariance) = (other.angle, other.variance, other.covariance)
+        (drift, driftVariance) = (other.drift, other.driftVariance)
+    }
+
     /// Follows the field directly, while there is no gyroscope to lean on.
     mutating func follow(_ field: Vector3, step: Scalar) {
         let memory = min((following ?? 0) + step, 2 * Tuning.Unaided.smoothing)
@@ -69,24 +107,23 @@ package struct Compass {
         following = memory
     }
 
-    #if hasFeature(Embedded)
-        @inline(never)
-    #else
-        @inline(always)
-    #endif
-    package mutating func update(_ block: Block) {
-        guard following != nil || block.field != nil else { return }
+    /// `field` stands for the block's own.
+    @inline(never) package mutating func update(
+        _ block: Block, field: Vector3?, coasts: Bool = false
+    ) {
+        guard hasField || field != nil else { return }
         let (t, rateSquare) = (block.duration, block.rateSquare)
         let processNoise = K.walk.squared + K.walkByRate.squared * rateSquare
         variance += t * (2 * covariance + t * driftVariance + processNoise)
         variance = min(variance + block.unseenTurn.squared, Scalar.pi.squared)
         covariance += t * driftVariance
         driftVariance += t * K.driftWalk.squared
-        guard let lagging = block.field else {
+        guard let lagging = field else {
             // A drift that nothing confirms would turn the heading for ever.
             (drift, driftVariance, covariance) = (0, K.firstDrift.squared, 0)
             return
         }
+        guard !coasts else { return advance(by: drift * t) }
         let field = undoLag(of: lagging, rate: block.turn * (1 / t))
         compare(field, for: t, isTurning: rateSquare > K.turning.squared)
         let density =
@@ -95,6 +132,7 @@ package struct Compass {
         let weight = 1 / (variance + density / t)
         let innovation = innovation(of: field, at: angle + drift * t)
         advance(by: drift * t + variance * weight * innovation)
+        pastDeviation.approach(deviation, by: variance * weight)
         drift += covariance * weight * innovation
         driftVariance = (driftVariance - covariance.squared * weight).positivePart
         covariance -= variance * covariance * weight
@@ -128,12 +166,6 @@ package struct Compass {
         }
     }
 
-    /// `attitude`, turned from level axes to east-north-up.
-    @inline(__always) func orient(_ q: Quaternion) -> Quaternion {
-        let byZ = Lanes(q.y, q.x, q.w, q.z) * (Lanes(-1, 1, 1, -1) * turn.z)
-        return (Lanes(q) * turn.w + byZ).quaternion
-    }
-
     /// A block's mean field, less what the magnetometer's lag adds to it at `rate` in level axes.
     /// The lag is learnt from the vertical part of the field, which no heading changes.
     @inline(always) private mutating func undoLag(of field: Vector3, rate: Vector3) -> Vector3 {
@@ -155,9 +187,7 @@ package struct Compass {
         (.angle(x: field.y, y: field.x) - predicted).wrapped
     }
 
-    /// The angle wraps after two turns, so that the attitude never jumps to its negative.
     @inline(__always) private mutating func advance(by change: Scalar) {
-        let half = ((angle + change) / 2).wrapped
-        (angle, turn) = (2 * half, (half.cosine, half.sine))
+        angle = (angle + change).wrapped
     }
 }

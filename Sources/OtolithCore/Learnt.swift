@@ -1,0 +1,163 @@
+/// What is worth keeping from one run to the next, in its stored form: 64 words of 32 bits, with the
+/// low byte first. docs/state.md defines the format.
+package struct Learnt: Equatable, Sendable {
+    /// The raw value is the part's bit.
+    package enum Part: UInt32 {
+        case gyroBias = 1
+        case reference = 2
+        case iron = 4
+
+        var words: Range<Int> {
+            switch self {
+            case .gyroBias: 5..<11
+            case .reference: 11..<14
+            case .iron: 14..<59
+            }
+        }
+    }
+
+    package static var size: Int { 256 }
+    /// "OTLS".
+    private static var signature: UInt32 { 0x534C_544F }
+    private static var version: UInt32 { 1 }
+
+    private var words: InlineArray<64, UInt32>
+
+    @inline(never) package init() {
+        words = InlineArray(repeating: 0)
+        (words[0], words[1]) = (Self.signature, Self.version)
+    }
+
+    /// Nil for bytes that are damaged, or are no state of this version.
+    @inline(__always) package init?(bytes: UnsafeRawPointer, count: Int) {
+        guard count == Self.size else { return nil }
+        self.init()
+        withUnsafeMutablePointer(to: &words) {
+            UnsafeMutableRawPointer($0).copyMemory(from: bytes, byteCount: Self.size)
+        }
+        guard words[0] == Self.signature, words[1] == Self.version, words[63] == checksum else {
+            return nil
+        }
+        for index in 5..<59 where !self[index].isFinite { return nil }
+    }
+
+    /// Writes `size` bytes.
+    package func store(to bytes: UnsafeMutableRawPointer) {
+        var sealed = self
+        sealed.words[63] = checksum
+        withUnsafePointer(to: &sealed.words) { bytes.copyMemory(from: $0, byteCount: Self.size) }
+    }
+
+    /// A hash of the name of the sensor that it was learnt on; zero if that had none.
+    package var sensor: UInt32 {
+        get { words[2] }
+        set { words[2] = newValue }
+    }
+
+    /// A hash of the corrections that its readings had been given; zero if that is not known.
+    package var corrections: UInt32 {
+        get { words[3] }
+        set { words[3] = newValue }
+    }
+
+    package func has(_ part: Part) -> Bool { words[4] & part.rawValue != 0 }
+
+    /// Gravity in the level pose.
+    package var reference: Vector3? {
+        get {
+            let gravity = self[vector: Part.reference.words.lowerBound]
+            return has(.reference) && gravity.couldBeGravity ? gravity : nil
+        }
+        set { if let newValue { self[vector: begin(.reference)] = newValue } }
+    }
+
+    /// Takes the parts that it lacks from an older state.
+    package mutating func complete(from older: Learnt) {
+        for part in [Part.gyroBias, .reference, .iron] where older.has(part) && !has(part) {
+            words[4] |= part.rawValue
+            for index in part.words { words[index] = older.words[index] }
+        }
+    }
+
+    package static func == (a: Learnt, b: Learnt) -> Bool {
+        (0..<63).allSatisfy { a.words[$0] == b.words[$0] }
+    }
+
+    /// Marks the part as present, and returns the index of its first number.
+    fileprivate mutating func begin(_ part: Part) -> Int {
+        words[4] |= part.rawValue
+        return part.words.lowerBound
+    }
+
+    fileprivate subscript(index: Int) -> Scalar {
+        @inline(__always) get { Scalar(Float(bitPattern: words[index])) }
+        @inline(__always) set { words[index] = Float(newValue).bitPattern }
+    }
+
+    fileprivate subscript(vector index: Int) -> Vector3 {
+        @inline(__always) get { Vector3(self[index], self[index + 1], self[index + 2]) }
+        set {
+            (self[index], self[index + 1], self[index + 2]) = (newValue.x, newValue.y, newValue.z)
+        }
+    }
+
+    /// zlib's CRC-32 of the words before the last.
+    private var checksum: UInt32 {
+        @inline(never) get {
+            var sum = UInt32.max
+            for index in 0..<63 { sum.add(toChecksum: words[index], bits: 32) }
+            return ~sum
+        }
+    }
+}
+
+extension UInt32 {
+    /// One step of CRC-32.
+    @inline(__always) package mutating func add(toChecksum value: UInt32, bits: Int) {
+        self ^= value
+        for _ in 0..<bits { self = self >> 1 ^ (self & 1 == 0 ? 0 : 0xEDB8_8320) }
+    }
+}
+
+extension Fusion {
+    /// What this filter has learnt of its sensors.
+    @inline(never) package mutating func learnt() -> Learnt {
+        var learnt = Learnt()
+        if filter.age > Tuning.Claim.shortestConvergence {
+            let first = learnt.begin(.gyroBias)
+            learnt[vector: first] = filter.calibration.bias
+            for axis in 0..<3 { learnt[first + 3 + axis] = filter.biasVariance(on: axis) }
+        }
+        if north.iron.isStarted {
+            var index = learnt.begin(.iron)
+            learnt[index] = north.usesIron ? 1 : 0
+            north.iron.kalman.withStoredNumbers {
+                index += 1
+                learnt[index] = $0
+            }
+        }
+        return learnt
+    }
+
+    /// Takes over what another filter had learnt, less what no sensor could have.
+    @inline(never) package mutating func restore(_ learnt: Learnt) {
+        isRestored = true
+        let first = Learnt.Part.gyroBias.words.lowerBound
+        let bias = learnt[vector: first]
+        if learnt.has(.gyroBias) && bias.length < Tuning.Sound.gyroBias {
+            filter.adopt(
+                bias: bias, variances: learnt[vector: first + 3], floor: Tuning.Bias.restart)
+            integrator.strapdown.calibrate(filter.calibration)
+        }
+        guard learnt.has(.iron) else { return }
+        var (iron, index) = (Iron(), Learnt.Part.iron.words.lowerBound)
+        let isUsed = learnt[index] != 0
+        iron.kalman.withStoredNumbers {
+            index += 1
+            $0 = learnt[index]
+        }
+        guard iron.errors.isSound else { return }
+        north.adopt(iron, isUsed: isUsed)
+        integrator.strapdown.hardIron = north.applied.hard
+    }
+}

@@ -1,0 +1,35 @@
+/// Which way a device's x, y and z point.
+public enum BodyAxes: Hashable, Sendable, CaseIterable {
+    /// To the right, to the top, and out of the screen or board.
+    case screen
+    /// Forward, left and up, as on a robot.
+    case flu
+    /// Forward, right and down, as on an aircraft.
+    case frd
+
+    /// `v` in the axes of a screen that lies face up on the body, with its top to the nose.
+    @inline(never) package func toScreen(_ v: Vector3) -> Vector3 {
+        switch self {
+        case .screen: v
+        case .flu: Vector3(-v.y, v.x, v.z)
+        case .frd: Vector3(v.y, v.x, -v.z)
+        }
+    }
+
+    /// The attitude of a body that is level and points north.
+    var atRest: Quaternion {
+        let half = Scalar(0.5).squareRoot()
+        return switch self {
+        case .screen: .identity
+        case .flu: Quaternion(w: half, x: 0, y: 0, z: half)
+        case .frd: Quaternion(w: 0, x: half, y: half, z: 0)
+        }
+    }
+
+    /// In radians clockwise from north. A screen may stand or lie, so its twist about the vertical
+    /// counts; a nose has a bearing of its own.
+    @inline(__always) package func heading(of q: Quaternion) -> Scalar {
+        guard self != .screen else { return -2 * .angle(x: q.w, y: q.z) }
+        return .angle(x: 2 * (q.x * q.y + q.w * q.z), y: 1 - 2 * (q.y.squared + q.z.squared))
+    }
+}

@@ -1,0 +1,72 @@
+/// Holds a magnetometer against a gyroscope that can be believed. In the right axes, the field less
+/// its hard iron turns just as the gyroscope says.
+struct MagnetometerCheck {
+    /// The strides between two readings that are compared.
+    private static let lag = 8
+    /// The least root mean square of the turn between them, in radians.
+    private static let turning = 0.08
+
+    private var ballot = AxesBallot()
+    private var isSuspect = false
+    /// How far the field has dipped with each candidate, summed.
+    private var dips = InlineArray<48, Double>(repeating: 0)
+    /// What the readings need, if anything.
+    private(set) var axes: Matrix3?
+    private(set) var isConfirmed = false
+
+    /// Returns whether all seems well.
+    mutating func judge(_ strides: [Stride]) -> Bool {
+        guard let asIs = Self.fit(.identity, strides) else { return axes == nil }
+        guard isSuspect || asIs.unexplained > 0.1 else {
+            isConfirmed = true
+            return true
+        }
+        var least = 1.0
+        // A field's negative fits just as well, and only its dip tells the two apart.
+        for index in stride(from: 0, to: 48, by: 2) {
+            guard let fit = Self.fit(AxesBallot.candidates[index], strides) else { continue }
+            for twin in index...index + 1 { ballot.add(fit.unexplained + 0.02, for: twin) }
+            (dips[index], least) = (dips[index] + fit.dip, min(least, fit.unexplained))
+        }
+        isSuspect = isSuspect || least < 0.1 && asIs.unexplained > 6 * (least + 0.02)
+        let winner = ballot.winner & ~1
+        axes =
+            isSuspect && winner != 0
+            ? AxesBallot.candidates[winner + (dips[winner] < 0 ? 1 : 0)] : nil
+        isConfirmed = isConfirmed && axes == nil
+        return axes == nil
+    }
+
+    /// With `matrix` and the best hard iron: the share of the field's changes that the turns leave
+    /// unexplained, and the sine of its dip. Nil without enough turning.
+    private static func fit(_ matrix: Matrix3, _ strides: [Stride])
+        -> (unexplained: Double, dip: Double)?
+    {
+        var (normal, right) = (Matrix3(diagonal: .zero), Vector3.zero)
+        var (misses, changes, turns, count) = (0.0, 0.0, 0.0, 0.0)
+        var (turn, earlier) = (Quaternion.identity, Vector3?.none)
+        var steps = 0
+        for stride in strides {
+            let half = Quaternion(small: stride.rate * (stride.duration / 2))
+            (turn, steps) = (turn * half, steps + 1)
+            if stride.field.length < 1e9 && (earlier == nil || steps >= lag) {
+                let field = matrix * stride.field
+                if let earlier, steps <= 2 * lag {
+                    let (miss, lever) = (turn.rotate(field) - earlier, turn.matrix - .identity)
+                    (normal, right) = (normal + lever.transposed * lever, right + lever.undo(miss))
+                    (misses, changes) = (misses + miss.squared, changes + (field - earlier).squared)
+                    (turns, count) = (turns + 4 * (1 - turn.w * turn.w), count + 1)
+                }
+                (turn, earlier, steps) = (.identity, field, 0)
+            }
+            turn = turn * half
+        }
+        guard count >= 6, turns > count * turning * turning, changes > 0 else { return nil }
+        let iron = (normal + .identity * (1e-4 * turns)).inverse * right
+        let dips = strides.lazy.map {
+            -(matrix * $0.field - iron).normalized.dot($0.force.normalized)
+        }
+        let dip = dips.reduce(0) { $1.isFinite ? $0 + $1 : $0 } / Double(strides.count)
+        return (max(misses - iron.dot(right), 0) / changes, dip)
+    }
+}
