@@ -18,8 +18,8 @@ MISSED = "BROAD inclination, smoothed 0.91x offline VQF"
         ("score.py", "accuracy faults honesty", f"14 of 15 targets met; {MISSED}"),
         (
             "platforms.py",
-            "platforms smoothed honesty speed-aided endurance stuck",
-            "42 of 42 targets met",
+            "platforms smoothed honesty speed-aided endurance stuck heading",
+            "46 of 46 targets met",
         ),
     ],
     ids=["score", "platforms"],
@@ -33,8 +33,9 @@ def test_the_targets_that_are_met(root, shared, pytestconfig, scorer, tables, ve
     assert result.stdout.splitlines()[-1] == verdict
 
 
-def test_single_precision_is_within_five_percent(root, shared):
-    script = root / "Tests/Benchmarks/fusion/precision.py"
+@pytest.mark.parametrize("name", ["precision.py", "compass.py", "axes.py"])
+def test_the_other_benchmarks_keep_their_limits(root, shared, name):
+    script = root / "Tests/Benchmarks/fusion" / name
     command = [sys.executable, script, "--data", shared / "accuracy/data"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
