@@ -1,0 +1,124 @@
+"""The leveller example, on a simulated camper: over HTTP, and in a real browser."""
+
+import contextlib
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+import urllib.request
+
+import numpy as np
+import pytest
+
+from imu_simulator import G
+
+
+class Camper:
+    """Runs the example, and pipes it the readings of a board that is turned by a quarter."""
+
+    def __init__(self, root, folder, pitch, roll):
+        command = [sys.executable, root / "bindings/python/examples/leveller.py", "-"]
+        command += ["--address=127.0.0.1", "--port=0", "--wheelbase=3", "--track=2"]
+        command += ["--axes=y,-x,z", f"--state={folder}/state"]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self.process = subprocess.Popen(command, text=True, **pipes)
+        self.pose, self.is_sensing = (pitch, roll), True
+        self.feeder = threading.Thread(target=self.feed)
+        self.feeder.start()
+        self.url = f"http://127.0.0.1:{re.search(r'[0-9]+', self.process.stdout.readline())[0]}/"
+
+    def feed(self):
+        noise, row = np.random.default_rng(0).normal, 0
+        with contextlib.suppress(BrokenPipeError):
+            print("t,ax,ay,az", file=self.process.stdin)
+            while self.is_sensing:
+                p, r = np.radians(self.pose)
+                x, y, z = G * np.array([-np.sin(r) * np.cos(p), np.sin(p), np.cos(r) * np.cos(p)])
+                reading = (-y, x, z) + noise(0, 0.005, 3)
+                print(row / 50, *reading, sep=",", file=self.process.stdin, flush=True)
+                row += 1
+                time.sleep(0.02)
+
+    def ask(self, method="GET"):
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        return opener.open(urllib.request.Request(self.url + "level", method=method)).read()
+
+    def silence(self):
+        self.is_sensing = False
+        self.feeder.join()
+
+    def close(self):
+        self.silence()
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            self.process.communicate()
+
+
+def until(holds):
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_it_says_how_far_to_raise_each_corner_and_keeps_the_level_pose(root, tmp_path):
+    def lifts():
+        return [round(n) for n in json.loads(camper.ask()).get("centimetres", {}).values()]
+
+    with contextlib.closing(Camper(root, tmp_path, 2.1, -1.15)) as camper:
+        until(lambda: lifts() == [4, 0, 15, 11])
+        camper.ask("PUT")
+        until(lambda: lifts() == [0, 0, 0, 0])
+    with contextlib.closing(Camper(root, tmp_path, 2.1, 0.57)) as camper:
+        until(lambda: lifts() == [0, 6, 0, 6])
+
+
+@pytest.fixture
+def phone(tmp_path, monkeypatch):
+    from selenium import webdriver
+
+    if not shutil.which("chromedriver"):
+        pytest.skip("it needs chromium-driver")
+    monkeypatch.setenv("no_proxy", "*")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in (
+        *("--headless", "--no-sandbox", "--no-proxy-server", "--disable-background-networking"),
+        *("--disable-dev-shm-usage", f"--user-data-dir={tmp_path}/profile"),
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ):
+        options.add_argument(flag)
+    screen = {"width": 360, "height": 640, "pixelRatio": 2}
+    options.add_experimental_option("mobileEmulation", {"deviceMetrics": screen})
+    service = webdriver.ChromeService(shutil.which("chromedriver"))
+    with webdriver.Chrome(options, service) as browser:
+        yield browser
+
+
+@pytest.mark.slow
+def test_the_page_on_a_phone(root, tmp_path, phone):
+    def find(selector):
+        return phone.find_element("css selector", selector)
+
+    with contextlib.closing(Camper(root, tmp_path, 2.1, -1.15)) as camper:
+        phone.get(camper.url)
+        until(lambda: find(".lowest output, h1").text == "Raise the rear left")
+        until(lambda: find(".lowest output").text == "15 cm")
+        phone.save_screenshot(tmp_path / "page.png")
+        assert phone.execute_script("return document.documentElement.scrollWidth") <= 360
+        assert find("button").rect["y"] + find("button").rect["height"] <= 640
+
+        camper.pose = -1, 2
+        until(lambda: find("h1").text == "Raise the front right")
+        until(lambda: find("#angles").text == "Pitch -1.0°, roll +2.0°")
+        find("button").click()
+        phone.switch_to.alert.accept()
+        until(lambda: find("h1").text == "Level")
+
+        camper.silence()
+        until(lambda: "no reading" in find("h1").text and find("output").text == "?")
+    until(lambda: find("h1").text == "The leveller does not answer")

@@ -1,0 +1,90 @@
+"""A leveller for a camper: a page for a phone that shows which corner to raise, and how far.
+
+    leveller.py [SOURCE] --wheelbase 3.2 --track 1.7
+
+Fix the sensor face up with its top edge to the front, or say how it lies with --axes. Level the
+vehicle once by other means and press "This is level"; that pose is kept from then on.
+"""
+
+import argparse
+import json
+import math
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import otolith
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("source", nargs="?")
+parser.add_argument("--wheelbase", type=float, default=3.2, help="in metres")
+parser.add_argument("--track", type=float, default=1.7, help="in metres")
+parser.add_argument("--axes", help="like y,-x,z")
+parser.add_argument("--state", type=Path, default=Path.home() / ".local/state/leveller.state")
+parser.add_argument("--address", default="0.0.0.0")
+parser.add_argument("--port", type=int, default=8080)
+options = parser.parse_args()
+
+monitor = otolith.Monitor(
+    options.source,
+    detect="level",
+    level_limit=0.5,
+    axes=options.axes,
+    state=options.state,
+    # Without this, the first run would take whatever slope it stood on as level.
+    level_reference=None if options.state.exists() else (0, 0, -1),
+    realtime=True,
+)
+
+
+def report() -> dict[str, object]:
+    state = monitor.state
+    pitch, roll = state.level.pitch, state.level.roll
+    if state.status != "running" or pitch is None or roll is None:
+        return {"text": monitor.text("level" if state.status == "running" else "status")}
+    front = options.wheelbase / 2 * math.sin(math.radians(pitch))
+    left = options.track / 2 * math.sin(math.radians(roll)) * math.cos(math.radians(pitch))
+    heights = {
+        "front-left": front + left,
+        "front-right": front - left,
+        "rear-left": left - front,
+        "rear-right": -front - left,
+    }
+    return {
+        "text": f"Pitch {pitch:+.1f}°, roll {roll:+.1f}°",
+        "level": state.level.state == "level",
+        "centimetres": {name: 100 * (max(heights.values()) - h) for name, h in heights.items()},
+    }
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        if self.path == "/":
+            self.answer(200, Path(__file__).with_suffix(".html").read_text(), "text/html")
+        elif self.path == "/level":
+            self.answer(200, json.dumps(report()), "application/json")
+        else:
+            self.answer(404, "There is no such page.")
+
+    def do_PUT(self) -> None:
+        """A browser lets no other site send a PUT."""
+        try:
+            monitor.mark_level()
+            self.answer(200, "This pose is now level.")
+        except otolith.StateError as error:
+            self.answer(409, str(error))
+
+    def answer(self, status: int, text: str, kind: str = "text/plain") -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", f"{kind}; charset=utf-8")
+        self.send_header("Cache-Control", "no-store")
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+with monitor, ThreadingHTTPServer((options.address, options.port), Handler) as server:
+    monitor.start()
+    print(f"Open this machine's port {server.server_port} on your phone.", flush=True)
+    server.serve_forever()
