@@ -30,9 +30,24 @@ set(library ${PROJECT_BINARY_DIR}/${soname})
 set(tool ${PROJECT_BINARY_DIR}/otolith)
 
 # The Swift runtime goes inside both files, so that they need no toolchain to run.
-execute_process(COMMAND ${SWIFT}c -print-target-info -static-stdlib OUTPUT_VARIABLE target_info
-  COMMAND_ERROR_IS_FATAL ANY)
-string(JSON runtime_dir GET "${target_info}" paths runtimeLibraryPaths 0)
+if(CMAKE_CROSSCOMPILING)
+  set(resources ${CMAKE_SYSROOT}/usr/lib/swift_static)
+  set(runtime_dir ${resources}/linux)
+  file(CREATE_LINK ${swift_resources}/clang ${resources}/clang SYMBOLIC)
+  file(CONFIGURE OUTPUT destination.json CONTENT [[{
+    "version": 1, "sdk": "${CMAKE_SYSROOT}", "toolchain-bin-dir": "${swift_tools}",
+    "target": "${CMAKE_C_COMPILER_TARGET}", "extra-cc-flags": ["-fPIC"], "extra-cpp-flags": [],
+    "extra-swiftc-flags": ["-sdk", "${CMAKE_SYSROOT}", "-resource-dir", "${resources}"]}]])
+  add_library(old_glibc OBJECT packaging/old_glibc.c)
+  set_target_properties(old_glibc PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  set(cross_objects old_glibc)
+  set(cross --destination ${PROJECT_BINARY_DIR}/destination.json
+    -Xlinker $<TARGET_OBJECTS:old_glibc>)
+else()
+  execute_process(COMMAND ${SWIFT}c -print-target-info -static-stdlib OUTPUT_VARIABLE target_info
+    COMMAND_ERROR_IS_FATAL ANY)
+  string(JSON runtime_dir GET "${target_info}" paths runtimeLibraryPaths 0)
+endif()
 set(runtime ${PROJECT_BINARY_DIR}/swift-runtime.a)
 
 # fork_gate.c wraps these two. The linker would accept a runtime without them, and forks would hang.
@@ -65,7 +80,7 @@ set(drop_unused_code
 # SwiftPM needs its own clang, so a CC from pip or the user is kept from it.
 set(swift_build ${CMAKE_COMMAND} -E env --unset=CC --unset=CXX
   ${SWIFT} build -c release --package-path ${PROJECT_SOURCE_DIR} --scratch-path ${scratch}
-  --disable-local-rpath -debug-info-format none ${private_runtime} ${drop_unused_code})
+  --disable-local-rpath -debug-info-format none ${private_runtime} ${drop_unused_code} ${cross})
 if(OTOLITH_WERROR)
   list(APPEND swift_build -Xswiftc -warnings-as-errors -Xcc -Wall -Xcc -Werror)
 endif()
@@ -75,11 +90,11 @@ add_custom_target(otolith_files ALL
   COMMAND ${swift_build} --product OtolithC
     -Xlinker --version-script=${PROJECT_SOURCE_DIR}/packaging/otolith.map
     -Xlinker -soname=${soname} -Xlinker -z -Xlinker defs -Xlinker -z -Xlinker nodelete
-  COMMAND ${CMAKE_STRIP} -o ${library} ${scratch}/release/libOtolithC.so
+  COMMAND ${CMAKE_OBJCOPY} --strip-all ${scratch}/release/libOtolithC.so ${library}
   COMMAND ${CMAKE_COMMAND} -E create_symlink ${soname} ${PROJECT_BINARY_DIR}/libotolith.so
   COMMAND ${swift_build} --product otolith-cli
-  COMMAND ${CMAKE_STRIP} -o ${tool} ${scratch}/release/otolith-cli
-  DEPENDS ${runtime} fork_gate
+  COMMAND ${CMAKE_OBJCOPY} --strip-all ${scratch}/release/otolith-cli ${tool}
+  DEPENDS ${runtime} fork_gate ${cross_objects}
   BYPRODUCTS ${library} ${tool}
   USES_TERMINAL VERBATIM)
 
@@ -92,7 +107,7 @@ set(core ${PROJECT_BINARY_DIR}/core/host/libotolith-core.a)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   Sources/OtolithCore/* Sources/OtolithCoreC/* Sources/OtolithKernels/* include/otolith_core.h)
 add_custom_command(OUTPUT ${core}
-  COMMAND ${PROJECT_SOURCE_DIR}/scripts/core host ${PROJECT_BINARY_DIR}/core/host
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/core ${CMAKE_SYSTEM_PROCESSOR} ${PROJECT_BINARY_DIR}/core/host
   DEPENDS scripts/core ${core_sources} VERBATIM)
 add_custom_target(otolith_core ALL DEPENDS ${core})
 
@@ -118,7 +133,9 @@ set(CPACK_PACKAGE_CONTACT "The Otolith authors")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "A C library and a tool for IIO sensors and IMU logs.")
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(NOT CMAKE_CROSSCOMPILING)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libiio0)

@@ -21,10 +21,10 @@ package struct Learnt: Equatable, Sendable {
     private static var signature: UInt32 { 0x534C_544F }
     private static var version: UInt32 { 1 }
 
-    private var words: InlineArray<64, UInt32>
+    private var words: SixtyFour<UInt32>
 
     @inline(never) package init() {
-        words = InlineArray(repeating: 0)
+        words = SixtyFour(repeating: 0)
         (words[0], words[1]) = (Self.signature, Self.version)
     }
 

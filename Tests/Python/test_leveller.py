@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -54,8 +53,8 @@ class Camper:
     def close(self):
         self.silence()
         if self.process.poll() is None:
-            self.process.send_signal(signal.SIGINT)
-            self.process.communicate()
+            self.process.terminate()
+            self.process.communicate(timeout=60)
 
 
 def until(holds):

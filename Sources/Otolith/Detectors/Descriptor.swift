@@ -75,7 +75,7 @@ package struct Descriptor: Sendable {
 }
 
 extension DetectorSettings {
-    /// For key paths: in an optimised build, one that passes through an `InlineArray` reads zero.
+    /// Nil for a setting that is left unset.
     fileprivate subscript(detector: DetectorKind, index: Int) -> Double? {
         get {
             let cell = self[detector].cells[index]

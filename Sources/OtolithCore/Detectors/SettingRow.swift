@@ -6,7 +6,7 @@ package protocol NumericSettings {
 
 /// Up to eight settings as numbers, with the rules that they must obey.
 package struct SettingRow {
-    package struct Cell {
+    package struct Cell: Sendable {
         package var value = 0.0
         package fileprivate(set) var range = 0.0...0.0
         /// A bit for each cell that must be greater.
@@ -19,10 +19,10 @@ package struct SettingRow {
 
     package private(set) var count = 0
     private var isSource = false
-    package var cells: InlineArray<8, Cell>
+    package var cells: Eight<Cell>
 
     @inline(never) package init() {
-        cells = InlineArray(repeating: Cell())
+        cells = Eight(repeating: Cell())
     }
 
     /// Makes the next `list` copy the cells into the settings.

@@ -143,7 +143,7 @@ struct AxesBallot {
     static let candidates = Matrix3.squareTurns.flatMap { [$0, $0 * -1] }
 
     /// The sums of the logarithms of their costs.
-    private var scores = InlineArray<48, Double>(repeating: 0)
+    private var scores = SixtyFour<Double>(repeating: 0)
 
     init() { _ = Self.candidates }
 

@@ -9,7 +9,7 @@ struct MagnetometerCheck {
     private var ballot = AxesBallot()
     private var isSuspect = false
     /// How far the field has dipped with each candidate, summed.
-    private var dips = InlineArray<48, Double>(repeating: 0)
+    private var dips = SixtyFour<Double>(repeating: 0)
     /// What the readings need, if anything.
     private(set) var axes: Matrix3?
     private(set) var isConfirmed = false

@@ -9,6 +9,8 @@ vehicle once by other means and press "This is level"; that pose is kept from th
 import argparse
 import json
 import math
+import signal
+import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -84,6 +86,7 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that the state is saved.
 with monitor, ThreadingHTTPServer((options.address, options.port), Handler) as server:
     monitor.start()
     print(f"Open this machine's port {server.server_port} on your phone.", flush=True)

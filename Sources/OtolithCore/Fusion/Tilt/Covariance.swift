@@ -12,7 +12,11 @@
 struct Covariance {
     private typealias Rows = UnsafeMutablePointer<Lanes>
 
-    private var storage = InlineArray<88, Lanes>(repeating: Lanes())
+    /// 88 rows.
+    private var storage = (
+        SixtyFour(repeating: Lanes()), Eight(repeating: Lanes()), Eight(repeating: Lanes()),
+        Eight(repeating: Lanes())
+    )
 
     @inline(__always) init() {}
 
