@@ -120,10 +120,20 @@ extension UInt32 {
 }
 
 extension Fusion {
+    private var hasRestoredBias: Bool { isRestored && filter.calibration.bias != .zero }
+
+    /// The bias from a stored state, and its largest deviation. Ask before the first sample.
+    package mutating func restoredBias() -> (mean: Vector3, deviation: Scalar)? {
+        guard hasRestoredBias else { return nil }
+        let variance = max(
+            filter.biasVariance(on: 0), filter.biasVariance(on: 1), filter.biasVariance(on: 2))
+        return (filter.calibration.bias, variance.squareRoot())
+    }
+
     /// What this filter has learnt of its sensors.
     @inline(never) package mutating func learnt() -> Learnt {
         var learnt = Learnt()
-        if filter.age > Tuning.Claim.shortestConvergence {
+        if filter.age > Tuning.Claim.shortestConvergence || hasRestoredBias {
             let first = learnt.begin(.gyroBias)
             learnt[vector: first] = filter.calibration.bias
             for axis in 0..<3 { learnt[first + 3 + axis] = filter.biasVariance(on: axis) }

@@ -21,7 +21,9 @@ package struct Eight<Element: Sendable>: Sendable {
 package struct SixtyFour<Element: Sendable>: Sendable {
     private var rows: Eight<Eight<Element>>
 
-    @inline(__always) package init(repeating e: Element) { rows = Eight(repeating: Eight(repeating: e)) }
+    @inline(__always) package init(repeating e: Element) {
+        rows = Eight(repeating: Eight(repeating: e))
+    }
 
     @inline(__always) package subscript(index: Int) -> Element {
         get { rows[index >> 3][index] }

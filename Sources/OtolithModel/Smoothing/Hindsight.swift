@@ -4,6 +4,7 @@
 /// backwards. Beyond the live model, the device also stays near a place that roams.
 enum Hindsight {
     private typealias K = Tuning.Hindsight
+    typealias KnownBias = (mean: Vector3, deviation: Scalar)
 
     /// What the backward pass needs of a block.
     private struct Trace {
@@ -22,8 +23,12 @@ enum Hindsight {
     }
 
     /// Improves each entry's vertical and calibration.
-    static func improveTilt(_ entries: inout [Entry]) {
-        let traces = filter(entries)
+    static func improveTilt(_ entries: inout [Entry], knowing bias: KnownBias?) {
+        var (prior, errors) = (prior, StateVector())
+        if let bias { (errors[triple: State.gyroBias], prior.gyroBias) = bias }
+        var kalman = Kalman(prior: prior)
+        kalman.state = errors
+        let traces = filter(entries, from: kalman, knowsBias: bias != nil)
         var adjoint = StateVector()
         // What the process noise added to the sensors' errors in each block: Q λ.
         var changes = [GyroErrors](repeating: GyroErrors(), count: entries.count)
@@ -54,9 +59,8 @@ enum Hindsight {
             }
         }
 
-        var errors = StateVector()
         for state in State.gyroBias..<State.count {
-            errors[state] = prior.variance(of: state) * adjoint[state]
+            errors[state] += prior.variance(of: state) * adjoint[state]
         }
         for (index, trace) in traces.enumerated() {
             var change = StateVector()
@@ -75,8 +79,8 @@ enum Hindsight {
         return transition
     }
 
-    private static func filter(_ entries: [Entry]) -> [Trace] {
-        var kalman = Kalman(prior: prior)
+    private static func filter(_ entries: [Entry], from start: Kalman, knowsBias: Bool) -> [Trace] {
+        var (kalman, knowsBias) = (start, knowsBias)
         var (unaged, silence) = (Scalar(0), Scalar.infinity)
         return zip(entries, Surroundings.of(entries)).map { entry, surroundings in
             let block = entry.block
@@ -91,7 +95,10 @@ enum Hindsight {
                 kalman.reset(pair: State.cruise, deviation: K.cruise)
                 kalman.reset(pair: State.position, deviation: K.position)
                 // The bias may have jumped, or be far beyond its prior.
-                trace.noise.gyroBias = prior.gyroBias.squared + entry.calibration.bias.squared
+                if !knowsBias {
+                    trace.noise.gyroBias = prior.gyroBias.squared + entry.calibration.bias.squared
+                }
+                knowsBias = false
                 silence = .infinity
             } else {
                 withUnsafePointer(to: transition(of: entry)) { kalman.predict($0) }

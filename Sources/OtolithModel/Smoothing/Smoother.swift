@@ -20,11 +20,12 @@ struct Smoother {
     private var hasUnaidedSamples = false
 
     private let corrections: Corrections?
+    private let bias: Hindsight.KnownBias?
 
     init(like fusion: Fusion, count: Int) {
         var (original, start) = (fusion, fusion.afresh)
         if fusion.isRestored { start.restore(original.learnt()) }
-        corrections = start.corrections
+        (corrections, bias) = (start.corrections, start.restoredBias())
         start.correct(by: nil)
         (self.start, self.count) = (start, count)
     }
@@ -41,7 +42,7 @@ struct Smoother {
         Hindsight.improveIron(&entries)
         reintegrate(sample)
         for _ in 0..<Tuning.Hindsight.rounds {
-            Hindsight.improveTilt(&entries)
+            Hindsight.improveTilt(&entries, knowing: bias)
             reintegrate(sample)
         }
         Hindsight.improveTiltErrors(&entries)
