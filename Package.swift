@@ -32,7 +32,7 @@ let package = Package(
         .target(name: "OtolithModel", dependencies: ["OtolithCore"]),
         .target(name: "OtolithSystem", dependencies: model + ["OtolithShims"]),
         .target(name: "OtolithLibIIO"),
-        .target(name: "OtolithIIO", dependencies: system + ["OtolithLibIIO"]),
+        .target(name: "OtolithIIO", dependencies: system + ["OtolithLibIIO", "OtolithShims"]),
         .target(name: "OtolithLogs", dependencies: system),
         .target(name: "Otolith", dependencies: parts + ["OtolithShims"]),
         .target(name: "OtolithHeader"),

@@ -4,6 +4,7 @@ import OtolithSystem
 
 /// Set by the first SIGINT, SIGTERM or SIGHUP, so that the sensor is put back as it was found.
 nonisolated(unsafe) private var interruption: Wakeup?
+nonisolated(unsafe) private var interruptedAt: Int64 = 0
 
 /// Runs a monitor on the main thread for a command.
 enum MonitorRun {
@@ -49,14 +50,20 @@ enum MonitorRun {
         try monitor.stop()
     }
 
-    /// Returns a descriptor that a signal makes readable. A second signal ends the tool at once.
+    /// Returns a descriptor that a signal makes readable. Another ends the tool at once, unless it
+    /// comes within a second, as `timeout` sends each twice.
     private static func catchSignals() throws(OtolithError) -> Int32 {
         let wakeup = try Wakeup()
         interruption = wakeup
         signal(SIGPIPE, SIG_IGN)
         for number in [SIGINT, SIGTERM, SIGHUP] {
             let before = signal(number) { number in
-                signal(number, SIG_DFL)
+                let now = monotonicNow()
+                interruptedAt = interruptedAt == 0 ? now : interruptedAt
+                if now - interruptedAt > 1_000_000_000 {
+                    signal(number, SIG_DFL)
+                    raise(number)
+                }
                 interruption?.signal()
             }
             // Under nohup, a hang-up stays ignored.

@@ -32,7 +32,21 @@ enum CalibrationStore {
             ? paths[paths.count - 1] : paths[0]
     }
 
-    static func existing(for identity: String) -> String? {
+    /// The calibration that the settings choose for a sensor, and its file.
+    static func load(for identity: String, _ settings: SensorSettings) throws(OtolithError)
+        -> (Calibration, file: String?)
+    {
+        if let given = settings.givenCalibration { return (given, nil) }
+        let file: String? =
+            switch settings.calibration {
+            case .auto: existing(for: identity)
+            case .none: nil
+            case .file(let path): path
+            }
+        return (try file.map(Calibration.init(contentsOf:)) ?? Calibration(), file)
+    }
+
+    private static func existing(for identity: String) -> String? {
         paths(for: identity).first { access($0, F_OK) == 0 }
     }
 

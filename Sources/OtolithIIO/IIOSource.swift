@@ -3,7 +3,7 @@ import OtolithModel
 import OtolithSystem
 
 /// Samples from a sensor, through libiio. Once started, it reopens the sensor after any loss.
-package final class IIOSource: Source, @unchecked Sendable {
+final class IIOSource: Source, @unchecked Sendable {
     /// In nanoseconds: between attempts to reopen, and between looks at a running sensor.
     private static let retryInterval: Int64 = 200_000_000
     private static let watchInterval: Int64 = 1_000_000_000
@@ -25,12 +25,12 @@ package final class IIOSource: Source, @unchecked Sendable {
     private var isFinished = false
 
     /// `uri` is a libiio URI, or nil for this machine.
-    package init(uri: String?, settings: SensorSettings) {
+    init(uri: String?, settings: SensorSettings) {
         self.uri = uri == "local:" ? nil : uri
         self.settings = settings
     }
 
-    package func start(into sink: any SourceSink) throws(OtolithError) {
+    func start(into sink: any SourceSink) throws(OtolithError) {
         try settings.check()
         let funnel = Funnel(sink)
         let outcome = try lock.withLock { () throws(OtolithError) in
@@ -53,7 +53,7 @@ package final class IIOSource: Source, @unchecked Sendable {
 
     /// libiio cannot interrupt a call to a hung device or server. A thread that is caught in one is
     /// left to end by itself, cut off from the sink.
-    package func stop() {
+    func stop() {
         let (funnel, worker) = update {
             isStopping = true
             return (self.funnel, self.worker.take())
@@ -69,14 +69,19 @@ package final class IIOSource: Source, @unchecked Sendable {
     }
 
     private func supervise(_ funnel: Funnel) {
-        var sensor: OpenSensor?
+        var (sensor, plans) = (OpenSensor?.none, [ReadingPlan]())
         do {
-            sensor = try open(try survey(for: nil), funnel)
+            plans = try survey(for: nil)
+            sensor = try open(plans, funnel)
             update { firstOutcome = .success(()) }
         } catch {
-            update { firstOutcome = .failure(error) }
+            update { firstOutcome = ledger.isWaiting ? .success(()) : .failure(error) }
+            guard ledger.isWaiting else { return }
+            funnel.reportSilence(error.message)
         }
-        guard let identity = sensor?.identity, let parts = sensor?.partCount else { return }
+        guard let identity = plans.first?.imu.identity else { return }
+        let parts = exchange(&plans, with: []).reduce(0) { $0 + $1.taps.count }
+        if sensor == nil { sensor = reopen(identity, parts: parts, funnel) }
         while let isWhole = sensor.map({ $0.partCount >= parts }) {
             if let reason = watch(isWhole: isWhole) { funnel.reportSilence(reason) }
             // A USB device takes only one context, so the old one goes first.
@@ -87,7 +92,7 @@ package final class IIOSource: Source, @unchecked Sendable {
 
     /// The chosen sensor, and then the base's if that is wanted.
     private func survey(for identity: IMU.Identity?) throws(OtolithError) -> [ReadingPlan] {
-        let catalog = try Catalog(uri: uri)
+        let catalog = try Catalog(uri: uri, base: settings.inBase)
         let imu =
             identity == nil
             ? try catalog.imu(named: settings.name) : catalog.imus.first { $0.identity == identity }
@@ -98,10 +103,10 @@ package final class IIOSource: Source, @unchecked Sendable {
         var plan = try ReadingPlan(imu, settings)
         guard settings.base else { return [plan] }
         let others = catalog.imus.filter { $0.accel.device !== imu.accel.device }
-        guard let base = others.first(where: { $0.identity.location == "base" }) else {
+        guard let base = others.first(where: { $0.location == "base" }) else {
             plan.warnings.append(
                 "The hinge stays unknown, because no second accelerometer has the location base. "
-                    + "See `otolith list`.")
+                    + "See `otolith list`, and `otolith doctor --find-base`.")
             return [plan]
         }
         // The matrix, the sign and the file in the settings describe the chosen sensor only.

@@ -15,7 +15,7 @@ public struct SensorInfo: Hashable, Sendable {
 
     /// An accelerometer, a gyroscope or a magnetometer.
     public struct Part: Hashable, Sendable {
-        /// Such as `iio:device0`. It can change when the device is plugged in again.
+        /// Such as `iio:device0`, or `event7` for an input device. It can change when the device is plugged in again.
         public let id: String
         /// The driver's name for the chip.
         public let name: String
@@ -46,14 +46,22 @@ public struct SensorInfo: Hashable, Sendable {
     public let warnings: [String]
     /// The line that selects it in udev's hardware database; nil on another machine.
     package let hwdbMatch: String?
+    /// A name for the settings that tells it from its twin, whatever its number.
+    package let key: String
     /// The sign that its driver is known for.
     package let usualSign: AccelSign
 
     /// The sensors of this machine, or of the one at a libiio URI. The default one is first.
     /// Nothing is changed on any device.
     public static func list(uri: String? = nil) throws(OtolithError) -> [SensorInfo] {
-        try withLibIIO { () throws(OtolithError) in
-            try Catalog(uri: uri).imus.map { SensorInfo($0, SensorSettings()) }
+        let inputs = inputs(uri: uri).map { SensorInfo($0, SensorSettings()) }
+        do {
+            return try withLibIIO { () throws(OtolithError) in
+                try Catalog(uri: uri).imus.map { SensorInfo($0, SensorSettings()) }
+            } + inputs
+        } catch {
+            guard error.code == .notFound, !inputs.isEmpty else { throw error }
+            return inputs
         }
     }
 
@@ -61,9 +69,41 @@ public struct SensorInfo: Hashable, Sendable {
     package static func chosen(uri: String?, settings: SensorSettings) throws(OtolithError)
         -> SensorInfo
     {
-        try withLibIIO { () throws(OtolithError) in
-            SensorInfo(try Catalog(uri: uri).imu(named: settings.name), settings)
+        do {
+            return try withLibIIO { () throws(OtolithError) in
+                let catalog = try Catalog(uri: uri, base: settings.inBase)
+                return SensorInfo(try catalog.imu(named: settings.name), settings)
+            }
+        } catch {
+            guard error.code == .notFound, !inputs(uri: uri).isEmpty,
+                let input = InputSensor.named(settings.name)
+            else { throw error }
+            return SensorInfo(input, settings)
         }
+    }
+
+    private static func inputs(uri: String?) -> [InputSensor] {
+        uri == nil || uri == "local:" ? InputSensor.all : []
+    }
+
+    private init(_ input: InputSensor, _ settings: SensorSettings) {
+        let found = try? input.calibration(settings)
+        var info: SourceInfo?
+        do {
+            (info, warnings) = (try InputReading(input, settings).info, [])
+        } catch {
+            warnings = [error.message]
+        }
+        func part(range: Double?) -> Part {
+            Part(id: input.id, name: input.name, rate: nil, rates: [], range: range)
+        }
+        accel = part(range: info?.accelRange)
+        (gyro, mag) = (input.hasGyro ? part(range: info?.gyroRange) : nil, nil)
+        (label, location, calibration) = (nil, input.location, found?.file)
+        (matrix, matrixOrigin) = (found?.mounting.matrix, found?.mounting.matrixOrigin)
+        (sign, signOrigin) = (found?.mounting.sign, found?.mounting.signOrigin)
+        calibrationDestination = CalibrationStore.destination(for: input.key)
+        (hwdbMatch, usualSign, key) = (nil, .normal, input.id)
     }
 
     private init(_ imu: IMU, _ settings: SensorSettings) {
@@ -78,7 +118,7 @@ public struct SensorInfo: Hashable, Sendable {
         gyro = imu.gyro.map(Part.init)
         mag = imu.mag.map(Part.init)
         label = imu.identity.label
-        location = imu.identity.location
+        (location, key) = (imu.location, imu.key)
         matrix = plan?.mounting.matrix
         matrixOrigin = plan?.mounting.matrixOrigin
         sign = plan?.mounting.sign

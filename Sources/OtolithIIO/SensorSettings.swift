@@ -36,6 +36,8 @@ public struct SensorSettings: Hashable, Sendable {
     public var mag = true
     /// Whether to read the accelerometer in a laptop's base too.
     public var base = false
+    /// Which accelerometer is in the base, where neither its driver nor udev says so.
+    public var inBase: String?
     /// It takes the place of `calibration`.
     package var givenCalibration: Calibration?
 
@@ -62,6 +64,7 @@ extension SensorSettings {
             .flag("sensor.gyro", "read the gyroscope", \.gyro),
             .flag("sensor.mag", "read the magnetometer", \.mag),
             .flag("sensor.base", "read the accelerometer in the base too", \.base),
+            .text("sensor.in_base", "which accelerometer is in the base, if unknown", \.inBase),
         ]
     }
 

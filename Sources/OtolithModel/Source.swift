@@ -76,3 +76,14 @@ extension InputReader {
 
     package func cancel() {}
 }
+
+extension SourceInfo {
+    /// Whether the sensor moves with a laptop's base, and nobody has asked for that one.
+    package var isInBase: Bool { details["in_base"] != nil }
+
+    package mutating func noteSensorInBase() {
+        details["in_base"] = "true"
+        summary +=
+            " It is in the base, so the screen's orientation stays unknown unless sensor names it."
+    }
+}

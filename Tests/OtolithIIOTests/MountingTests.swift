@@ -39,12 +39,16 @@ final class MountingTests: XCTestCase {
         XCTAssertEqual(hub.rotation, .identity)
     }
 
-    func testAMirrorFromUdevIsARotationForAChipWithTheKernelsSign() throws {
-        let chip = try mounting(.init(udev: swap))
-        XCTAssertFalse(chip.isMirror)
-        XCTAssertEqual(chip.rotation, chip.accelMatrix)
-        XCTAssertTrue(try mounting(.init(udev: turn)).isMirror)
-        XCTAssertTrue(try mounting(.init(isHIDHub: true, udev: swap)).isMirror)
+    func testTheDesktopsMatrixIsARotationWhateverItsThirdRow() throws {
+        for text in [swap, turn, "0, 1, 0; 1, 0, 0; 0, 0, 0"] {
+            let chip = try mounting(.init(udev: text))
+            XCTAssertEqual(chip.rotation.determinant, 1)
+            XCTAssertEqual(chip.rotation, chip.accelMatrix)
+            XCTAssertEqual(
+                try mounting(.init(isFromACPI: true, sysfs: text)).rotation, chip.rotation)
+            XCTAssertEqual(try mounting(.init(isHIDHub: true, udev: text)).rotation.determinant, 1)
+        }
+        XCTAssertTrue(try mounting(.init(sysfs: swap)).isMirror)
     }
 
     func testAChromebooksEntriesInUdevChangeNothing() throws {
@@ -63,7 +67,7 @@ final class MountingTests: XCTestCase {
     }
 
     func testRefusesASingularOrMalformedMatrixUnlessItIsReplaced() {
-        for (text, word) in [("1, 0, 0; 0, 1, 0; 0, 0, 0", "singular"), ("1, 0; 0", "malformed")] {
+        for (text, word) in [("1, 0, 0; 1, 0, 0; 0, 0, 1", "singular"), ("1, 0; 0", "malformed")] {
             var evidence = Mounting.Evidence(udev: text)
             XCTAssertThrowsError(try mounting(evidence)) { XCTAssertTrue("\($0)".contains(word)) }
             evidence.settings.matrix = .identity

@@ -14,6 +14,12 @@ def otolith_tool(prefix):
     return prefix / "bin/otolith"
 
 
+@pytest.fixture(scope="session")
+def drivers(build_c):
+    """The environment in which a program meets the drivers' habits."""
+    return {"LD_PRELOAD": str(build_c("Tests/Rig/src/drivers.c", "-shared", "-fPIC"))}
+
+
 @pytest.fixture
 def tree(tmp_path, host_program):
     """A machine with no sensors yet."""

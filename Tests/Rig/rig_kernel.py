@@ -14,6 +14,8 @@ from rig_output import Output, Recording
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "otolith"
 MODULES = [
     "uhid",
+    "evdev",
+    "uinput",
     "hid-sensor-hub",
     "hid-sensor-accel-3d",
     "hid-sensor-gyro-3d",
@@ -50,7 +52,7 @@ def _run(*command, **options):
     return result.stdout
 
 
-def _unpack(package, name, *patterns):
+def unpack(package, name, *patterns):
     """The files of a Debian package, which is fetched once and never installed."""
     folder = CACHE / name
     if not folder.exists():
@@ -126,11 +128,12 @@ def _build(folder, programs, rule):
         "*/drivers/iio",
         "*/drivers/hid",
         "*/drivers/i2c",
+        "*/drivers/input",
         "*/regmap",
         "*/fs/configfs",
     ]
-    kernel = _unpack(_newest_kernel, "kernel", *parts)
-    udev = _unpack(lambda: "udev", "udev")
+    kernel = unpack(_newest_kernel, "kernel-2", *parts)
+    udev = unpack(lambda: "udev", "udev")
     image = _Image()
     for path in "/proc", "/sys", "/dev", "/run", "/tmp", "/etc/udev/hwdb.d":
         image.add(path, mode=0o41777)

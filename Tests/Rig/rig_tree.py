@@ -78,6 +78,15 @@ class Device:
         paths = (path for path in self.folder.rglob("*") if path.is_file())
         return {str(name): self[name] for name in (p.relative_to(self.folder) for p in paths)}
 
+    def place(self, parent, modalias=None):
+        """Moves it under a bus device of that name, as in the real /sys/devices."""
+        home = self.tree.root / "sys/devices" / parent
+        home.mkdir(parents=True)
+        if modalias:
+            (home / "modalias").write_text(modalias + "\n")
+        self.folder.rename(home / self.folder.name)
+        self.folder.symlink_to(f"../../../devices/{parent}/{self.folder.name}")
+
     def udev(self, **properties):
         record = self.tree.root / f"run/udev/data/c250:{self.number}"
         record.parent.mkdir(parents=True, exist_ok=True)
@@ -135,7 +144,8 @@ class Device:
         if self.pipe is not None:
             os.close(self.pipe)
             self.node.unlink()
-        shutil.rmtree(self.folder.rename(self.tree.root / "sys/old"))
+        old = self.folder.rename(self.tree.root / "sys/old")
+        old.unlink() if old.is_symlink() else shutil.rmtree(old)
         self.tree.devices.remove(self)
 
 
@@ -225,7 +235,9 @@ class Tree:
 
     def start(self, *command, kind=Program, stdin=subprocess.DEVNULL, **env):
         log = self.folder / f"{len(self._programs)}.log"
-        self._programs.append(kind([*self.enter, *map(str, command)], log, self.env | env, stdin))
+        # For the program alone, which may be another architecture's.
+        command = ["env", *(f"{name}={value}" for name, value in env.items()), *map(str, command)]
+        self._programs.append(kind([*self.enter, *command], log, self.env, stdin))
         return self._programs[-1]
 
     def run(self, *command, **env):

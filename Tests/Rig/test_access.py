@@ -59,7 +59,7 @@ def test_a_buffer_that_is_taken_is_not_touched(tree, tablet):
     host.expect("^tilt\tnone none")
     assert tablet.files() == before
     host.stop()
-    tree.host("sensor.access=buffered").expect("^error.*another program.*buffer/enable")
+    tree.host("sensor.access=buffered").expect(r"^error.*another program.*\((python|pytest)")
     assert tablet.files() == before
 
 

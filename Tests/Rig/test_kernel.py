@@ -25,9 +25,11 @@ AS_USER = "/rig/setpriv --reuid 1000 --regid 1000"
 @pytest.fixture(scope="module")
 def booted(tmp_path_factory, root, host_program, otolith_tool):
     folder = tmp_path_factory.mktemp("guest")
-    source = root / "Tests/Rig/src/uhid-hub.c"
-    subprocess.run(["cc", "-O2", "-Wall", "-Werror", source, "-o", folder / "uhid-hub"], check=True)
-    programs = [host_program, otolith_tool, folder / "uhid-hub"]
+    programs = [host_program, otolith_tool]
+    for name in "uhid-hub", "uinput-pad":
+        programs.append(folder / name)
+        source = root / f"Tests/Rig/src/{name}.c"
+        subprocess.run(["cc", "-O2", "-Wall", "-Werror", source, "-o", programs[-1]], check=True)
     guest = rig_kernel.Guest(folder, programs, root / "packaging/udev/90-otolith.rules")
     try:
         guest.wait_for_boot()
@@ -296,3 +298,37 @@ def test_a_suspend_is_reported_and_survived(guest, chip):
     host.expect("^tilt\tunknown unknown")
     host.expect("^tilt\tup none")
     host.stop()
+
+
+@pytest.mark.parametrize(
+    ("pad", "name"),
+    [
+        ("sony 2949 6554 -3932 3072 1024 2048", "DualSense"),
+        ("nintendo 1966 -1475 3277 -28494 -42741 14247", "Switch"),
+        ("hp -360 480 800 0 0 0", "LIS3LV02DL"),
+    ],
+)
+def test_an_input_device_is_listed_read_and_found_again(guest, pad, name):
+    """Each feels (0.36, 0.48, 0.8) g and (3, -2, 1) °/s, in its own driver's axes."""
+
+    def plug():
+        process = guest.sh(f"uinput-pad {pad} > /dev/null 2>&1 & echo $!")
+        guest.wait(f"otolith list | grep -q {name}")
+        return process
+
+    process = plug()
+    *others, sensor = json.loads(guest.sh("otolith list --json"))
+    assert name in sensor["accel"]["name"] and sensor["warnings"] == []
+    host = guest.host(*[f"sensor={sensor['accel']['id']}"] * bool(others))
+    host.expect(f"^running.*{name}.*input device")
+    host.expect("^tilt\tup left")
+    guest.sh(f"kill {process}")
+    host.expect("^stalled.*unplugged")
+    process = plug()
+    host.expect("^running")
+    host.expect("^tilt\tup left")
+    samples = host.stop()
+    guest.sh(f"kill {process}; wait {process}", check=False)
+    assert_allclose(samples.accel[-1], np.array([0.36, 0.48, 0.8]) * G, atol=0.01)
+    if "hp" not in pad:
+        assert_allclose(np.degrees(samples.gyro[-1]), (3, -2, 1), atol=0.01)

@@ -115,7 +115,7 @@ def test_calibrate_finds_everything_and_the_monitor_finds_it_again(tree, otolith
     calibrate.expect("Turn it slowly")
     bench.is_tumbling = True
     assert calibrate.wait() == 0, calibrate.errors.read_text()
-    assert " ACCEL_MOUNT_MATRIX=0, 0, 1; -1, 0, 0; 0, 1, 0\n" in calibrate.text
+    assert " ACCEL_MOUNT_MATRIX=0, 0, 1; -1, 0, 0; 0, -1, 0\n" in calibrate.text
     assert [file.name for file in (tree.folder / "config/otolith").iterdir()] == ["imu.calibration"]
 
     bench.up, bench.is_tumbling = (0, 0.6, 0.8), False

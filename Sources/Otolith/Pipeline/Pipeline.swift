@@ -28,6 +28,8 @@ struct Pipeline {
     private var earlier: Int64 = 0
     private var detectors: DetectorSettings
     private let detected: Event.Kind
+    /// The detectors that the source can serve.
+    private var possible = UInt32.max
     private let stallTimeout: Double
     private let publish: (Event) -> Void
 
@@ -90,7 +92,7 @@ struct Pipeline {
     }
 
     @inline(__always) private mutating func want(_ kinds: Event.Kind) {
-        let bits = kinds.rawValue | detected.rawValue
+        let bits = (kinds.rawValue | detected.rawValue) & possible
         guard _slowPath(bits != engine.wanted) else { return }
         if !Event.Kind(rawValue: bits).contains(.deviceMotion) { pace.restart() }
         engine.wanted = bits
@@ -134,6 +136,7 @@ struct Pipeline {
     @inline(never) private mutating func reconfigure(_ info: SourceInfo) {
         engine.fusion.adopt(info)
         check.adopt(info.applied)
+        possible = info.isInBase ? ~DetectorKind.orientation.bit : .max
         let periods = info.rate.map { $0 > 0 ? min(3 / $0, 86400) : 0 } ?? 0
         engine.stallTimeout = nanoseconds(upToADay: max(stallTimeout, periods))
         let isNews = status == .running && info.summary != summary

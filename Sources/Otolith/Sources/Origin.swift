@@ -18,7 +18,7 @@ struct Origin {
         case .sensor(let uri):
             var settings = configuration.sensorInForce
             if wanted.contains(.hinge) { settings.base = true }
-            self.source = IIOSource(uri: uri, settings: settings)
+            self.source = SensorSource(uri: uri, settings: settings)
             (isReplay, isWatched) = (false, true)
         case .files(let paths):
             let reader = try LogReader(paths: paths, settings: configuration.logInForce)

@@ -94,9 +94,11 @@ private func advise(on calibration: Calibration, of sensor: SensorInfo) {
             "\nThe sign is unusual for this driver. Mixing up left and right in the poses has that "
                 + "effect, so check the result with `otolith watch`.")
     }
-    // The desktop expects −1 g on the axis that points up.
+    // The desktop expects −1 g on the edge that is up, and +1 g on z when it is face up.
     let turned = sensor.location == "base" ? .lidFold * matrix : matrix
-    let property = " ACCEL_MOUNT_MATRIX=\(turned * -sign.factor)"
+    let property =
+        " ACCEL_MOUNT_MATRIX=\(Matrix3(diagonal: Vector3(-1, -1, 1)) * turned * sign.factor)"
+    guard !sensor.accel.id.hasPrefix("event") else { return }
     guard let match = sensor.hwdbMatch else {
         return Console.print("\nFor the desktop of that machine, udev needs:\n\n\(property)")
     }

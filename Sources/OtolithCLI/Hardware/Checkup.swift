@@ -53,9 +53,11 @@ struct Checkup {
 
     mutating func findings(at now: Int64) -> [Diagnosis] {
         axesCheck.finish()
-        let setup = [access] + stalls.map { Diagnosis(.problem, "stall", $0) }
+        let setup = (info == nil ? [] : [access]) + stalls.map { Diagnosis(.problem, "stall", $0) }
+        if info == nil && !stalls.isEmpty { return setup }
         guard let span, span.count > 1, span.last > span.first else {
-            let text = "Next to no readings came. See `sudo dmesg`, and check the wiring."
+            let cure = info?.details["slow"] ?? "See `sudo dmesg`, and check the wiring."
+            let text = "Next to no readings came. " + cure
             return setup + [Diagnosis(.problem, "rate", text)]
         }
         let measured = Double(span.count - 1) / seconds(now - span.first)
@@ -90,6 +92,10 @@ struct Checkup {
     private func rate(_ measured: Double) -> Diagnosis {
         let nominal = info?.rate ?? measured
         let text = "\(measured.fixed(1)) Hz measured, \(nominal.fixed(1)) Hz expected."
+        if let cure = info?.details["slow"] {
+            return Diagnosis(
+                measured < Self.smoothRate ? .problem : .note, "rate", text + " " + cure)
+        }
         if measured < 0.8 * nominal {
             return Diagnosis(
                 measured < Self.smoothRate ? .problem : .note, "rate",

@@ -10,10 +10,17 @@ extension Command {
             sensorOption,
             Option(name: "duration", value: "SECONDS", help: "how long to listen [3, or 15]"),
             Option(name: "turning", help: "check the sensors' axes while you turn the device"),
+            Option(name: "find-base", help: "find which of two accelerometers is in the base"),
         ]
     ) { arguments in
         let (uri, configuration) = (try arguments.sensorURI, arguments.configuration)
         try configuration.check(for: .sensor)
+        if arguments.has("find-base") {
+            let duration = try arguments.number("duration", in: 1...600) ?? 5
+            return try Interruption.ending(with: "Interrupted.") {
+                try findBase(uri: uri, configuration, duration: duration)
+            }
+        }
         let isTurning = arguments.has("turning")
         let duration = try arguments.number("duration", in: 1...600) ?? (isTurning ? 15 : 3)
         let request = isTurning ? "Tilt and turn it about each axis." : "Keep it still."
@@ -30,6 +37,7 @@ extension Command {
                     }
                     findings = checkup.findings(at: monotonicNow())
                 }
+                if configuration.sensor.inBase == nil { findings += try Diagnosis.hinge(uri: uri) }
             } catch let error as OtolithError where error.code != .invalid {
                 findings = [Diagnosis(.problem, "sensor", error.message)]
                 if error.code == .notFound && uri == nil { findings += Diagnosis.whereToLook }
@@ -80,7 +88,8 @@ struct Diagnosis: CustomStringConvertible {
         Diagnosis(
             .note, "board",
             "A chip on I²C or SPI needs its kernel driver. On a Raspberry Pi, add a line such as "
-                + "dtoverlay=i2c-sensor,mpu6050 to /boot/firmware/config.txt and reboot."),
+                + "dtoverlay=i2c-sensor,mpu6050 to /boot/firmware/config.txt and reboot. For a "
+                + "Sense HAT and most breakout boards, give its Python driver to otolith.Monitor."),
         Diagnosis(
             .note, "laptop",
             "`sudo dmesg | grep -i -E 'accel|sensor|ish'` shows whether a driver failed to load."),

@@ -19,7 +19,7 @@ final class Listener: SourceSink, @unchecked Sendable {
         to uri: String?, _ configuration: Monitor.Configuration, _ body: (Listener) throws -> Value
     ) throws -> Value {
         let listener = Listener(configuration.corrector(for: .sensor))
-        let source = IIOSource(uri: uri, settings: configuration.sensorInForce)
+        let source = SensorSource(uri: uri, settings: configuration.sensorInForce)
         signal(SIGPIPE, SIG_IGN)
         for number in [SIGINT, SIGTERM, SIGHUP] { sigaddset(&listener.signals, number) }
         pthread_sigmask(SIG_BLOCK, &listener.signals, nil)

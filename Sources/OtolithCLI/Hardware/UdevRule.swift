@@ -4,10 +4,15 @@ let udevRuleCommands = """
     sudo tee /etc/udev/rules.d/90-otolith.rules > /dev/null <<'END'
     # Lets members of the group iio read motion sensors through their buffers, and set their rates.
     ACTION=="remove", GOTO="otolith_end"
+    SUBSYSTEM=="input", KERNEL=="event*", ENV{ID_INPUT_ACCELEROMETER}=="1", \
+    GROUP="iio", MODE="0660"
     SUBSYSTEM!="iio", GOTO="otolith_end"
     TEST=="scan_elements/in_accel_x_en", GOTO="otolith_allow"
     TEST=="scan_elements/in_anglvel_x_en", GOTO="otolith_allow"
     TEST=="scan_elements/in_magn_x_en", GOTO="otolith_allow"
+    TEST=="in_accel_x_raw", GOTO="otolith_allow"
+    TEST=="in_anglvel_x_raw", GOTO="otolith_allow"
+    TEST=="in_magn_x_raw", GOTO="otolith_allow"
     ATTR{name}=="otolith", GOTO="otolith_allow"
     GOTO="otolith_end"
     LABEL="otolith_allow"
@@ -17,5 +22,6 @@ let udevRuleCommands = """
     chgrp iio $$f && chmod g=u $$f; fi; done'"
     LABEL="otolith_end"
     END
-    sudo udevadm control --reload && sudo udevadm trigger --subsystem-match=iio
+    sudo udevadm control --reload && sudo udevadm trigger --subsystem-match=iio \
+    --subsystem-match=input
     """

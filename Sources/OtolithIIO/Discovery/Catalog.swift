@@ -27,6 +27,9 @@ struct IMU {
     var gyro: Triad?
     var mag: Triad?
     var identity: Identity
+    var isNamedAsBase = false
+
+    var location: String? { isNamedAsBase ? "base" : identity.location }
 
     /// The identity as the name of a calibration file.
     var key: String {
@@ -36,13 +39,14 @@ struct IMU {
     }
 
     /// For messages: `bmi160 (display)`.
-    var title: String { identity.name + (identity.location.map { " (\($0))" } ?? "") }
+    var title: String { identity.name + (location.map { " (\($0))" } ?? "") }
 
     func answers(to name: String) -> Bool {
         let wanted = name == "lid" ? "display" : name
         // As in udev, a sensor is the display's unless something says otherwise.
-        let location = identity.location ?? "display"
-        return [accel.device.id, identity.name, identity.label, location].contains(wanted)
+        let location = location ?? "display"
+        return [accel.device.id, identity.name, identity.label, location, key, identity.address]
+            .contains(wanted)
     }
 }
 
@@ -51,7 +55,8 @@ struct Catalog {
     let context: Context
     let imus: [IMU]
 
-    init(uri: String?) throws(OtolithError) {
+    /// `base` names the accelerometer in a laptop's base, for a driver that does not.
+    init(uri: String?, base: String? = nil) throws(OtolithError) {
         context = try Context(uri: uri)
         let devices = context.devices
         var imus = devices.compactMap { Triad(.accel, in: $0) }.map(IMU.init)
@@ -61,6 +66,15 @@ struct Catalog {
                 identities[..<index].count(where: identity.isLike),
                 identities.count(where: identity.isLike)
             )
+        }
+        if let base {
+            guard let index = imus.firstIndex(where: { $0.answers(to: base) }) else {
+                throw OtolithError(
+                    .notFound,
+                    "sensor.in_base is \"\(base.printable)\", but no sensor is called that. Run "
+                        + "`otolith doctor --find-base`.")
+            }
+            imus[index].isNamedAsBase = true
         }
         imus = [0, 1, 2].flatMap { rank in imus.filter { $0.rank == rank } }
         for device in devices where Triad(.accel, in: device) == nil {
@@ -108,7 +122,7 @@ struct Catalog {
             )
         }
         return imus.indices.filter {
-            let own = imus[$0].identity.location
+            let own = imus[$0].location
             return imus[$0][keyPath: lacking] == nil
                 && (location == nil || own ?? "display" == location
                     || (own == nil && imus.count == 1))
@@ -127,7 +141,7 @@ extension IMU {
     }
 
     fileprivate var rank: Int {
-        identity.location == "display" ? 0 : identity.location == nil ? 1 : 2
+        location == "display" ? 0 : location == nil ? 1 : 2
     }
 }
 

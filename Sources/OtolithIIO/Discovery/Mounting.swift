@@ -6,6 +6,8 @@ struct Mounting: Equatable {
     struct Evidence {
         var isHIDHub = false
         var isInBase = false
+        /// Whether ACPI named the chip. Its matrix then has the desktop's convention, as udev's has.
+        var isFromACPI = false
         var sysfs: String?
         var udev: String?
         var calibration = Calibration()
@@ -24,34 +26,47 @@ struct Mounting: Equatable {
     private let driver: Matrix3?
 
     init(_ evidence: Evidence, of sensor: String) throws(OtolithError) {
-        if let chosen = evidence.settings.matrix {
-            (matrix, matrixOrigin) = (chosen, .setting)
-        } else if let found = evidence.calibration.matrix {
-            (matrix, matrixOrigin) = (found, .calibration)
-        } else if let text = evidence.udev {
-            (matrix, matrixOrigin) = (try Self.parse(text, from: "udev", of: sensor), .udev)
-        } else if let text = evidence.sysfs {
-            (matrix, matrixOrigin) = (try Self.parse(text, from: "sysfs", of: sensor), .driver)
-        } else {
-            (matrix, matrixOrigin) = (.identity, .default)
-        }
-
         let native: AccelSign = evidence.isHIDHub ? .inverted : .normal
+        matrixOrigin =
+            evidence.settings.matrix != nil
+            ? .setting
+            : evidence.calibration.matrix != nil
+                ? .calibration
+                : evidence.udev != nil ? .udev : evidence.sysfs != nil ? .driver : .default
+        let isDesktops =
+            matrixOrigin == .udev
+            || evidence.isFromACPI && [.driver, .default].contains(matrixOrigin)
         if let chosen = evidence.settings.sign {
             (sign, signOrigin) = (chosen, .setting)
         } else if let found = evidence.calibration.sign {
             (sign, signOrigin) = (found, .calibration)
-        } else if matrixOrigin == .udev {
-            (sign, signOrigin) = (.inverted, .udev)
+        } else if isDesktops {
+            (sign, signOrigin) = (.inverted, matrixOrigin == .udev ? .udev : .driver)
         } else {
             (sign, signOrigin) = (native, evidence.isHIDHub ? .driver : .default)
         }
 
-        // A matrix from udev both turns the chip and converts its sign to the desktop's.
-        let turned = matrixOrigin == .udev && evidence.isInBase ? .lidFold * matrix : matrix
+        let handedness = isDesktops ? sign.factor * native.factor : nil
+        let text = evidence.udev ?? evidence.sysfs ?? Matrix3.identity.description
+        if let chosen = evidence.settings.matrix ?? evidence.calibration.matrix {
+            matrix = chosen
+        } else {
+            let home = matrixOrigin == .udev ? "udev" : "sysfs"
+            matrix = try Self.parse(text, handedness: handedness, from: home, of: sensor)
+        }
+
+        // The desktop's matrix both turns the chip and converts its sign.
+        let turned = isDesktops && evidence.isInBase ? .lidFold * matrix : matrix
         accelMatrix = turned * sign.factor
-        rotation = matrixOrigin == .udev ? accelMatrix * native.factor : turned
+        rotation = isDesktops ? accelMatrix * native.factor : turned
         driver = evidence.sysfs.flatMap { Matrix3($0) }.flatMap { $0.isUsable ? $0 : nil }
+    }
+
+    /// Gives `calibration` the matrix and the sign that do what this mounting does.
+    func complete(_ calibration: inout Calibration) {
+        (calibration.matrix, calibration.sign) = (
+            rotation, accelMatrix == rotation ? .normal : .inverted
+        )
     }
 
     /// No chip can be mounted as a mirror image, so one axis is probably reversed.
@@ -63,10 +78,17 @@ struct Mounting: Equatable {
         own == nil && inSameDevice ? .identity : (driver ?? .identity).inverse * (own ?? .identity)
     }
 
-    private static func parse(_ text: String, from home: String, of sensor: String)
+    /// The desktop has long ignored the sign of z, so its matrices' third rows say nothing. With a
+    /// `handedness`, that row is derived from the other two.
+    private static func parse(
+        _ text: String, handedness: Double?, from home: String, of sensor: String
+    )
         throws(OtolithError) -> Matrix3
     {
-        let matrix = Matrix3(text)
+        var matrix = Matrix3(text)
+        if let handedness, let rows = matrix {
+            matrix?.z = rows.x.cross(rows.y) * handedness + .zero
+        }
         if let matrix, matrix.isUsable { return matrix }
         throw OtolithError(
             .data,

@@ -40,24 +40,19 @@ struct ReadingPlan {
 
     init(_ imu: IMU, _ settings: SensorSettings, isBase: Bool = false) throws(OtolithError) {
         self.imu = imu
-        calibrationFile =
-            switch settings.givenCalibration == nil ? settings.calibration : .none {
-            case .auto: CalibrationStore.existing(for: imu.key)
-            case .none: nil
-            case .file(let path): path
-            }
-        let stored = try calibrationFile.map(Calibration.init(contentsOf:))
-        var calibration = settings.givenCalibration ?? stored ?? Calibration()
+        var calibration: Calibration
+        (calibration, calibrationFile) = try CalibrationStore.load(for: imu.key, settings)
         let device = imu.accel.device
         mounting = try Mounting(
             Mounting.Evidence(
                 isHIDHub: device.isHIDHub, isInBase: imu.identity.location == "base",
+                isFromACPI: !device.isHIDHub && !device.name.hasPrefix("cros-ec")
+                    && device.sysfs?.isFromACPI == true,
                 sysfs: imu.accel.mountMatrix,
                 udev: device.sysfs?.udev("ACCEL_MOUNT_MATRIX"), calibration: calibration,
                 settings: settings),
             of: imu.title)
-        calibration.matrix = mounting.rotation
-        calibration.sign = mounting.accelMatrix == mounting.rotation ? .normal : .inverted
+        mounting.complete(&calibration)
         applied = calibration
         let corrections = calibration.corrections
         taps = [try Tap(imu.accel, corrections.accel, isBase: isBase)]
@@ -70,6 +65,14 @@ struct ReadingPlan {
         guard !isBase else { return }
         if settings.gyro, let gyro = imu.gyro { add(gyro, corrections.gyro) }
         if settings.mag, let mag = imu.mag { add(mag, corrections.mag) }
+        for triad in taps.map(\.triad) {
+            guard let doubt = triad.scaleDoubt else { continue }
+            let setting =
+                triad.quantity == .gyro ? "gyro" : triad.quantity == .mag ? "mag" : "accel"
+            warnings.append(
+                "sysfs has cut the \(triad.quantity.noun)'s scale short, so it may read up to "
+                    + "\((100 * doubt).fixed(0))% low. Set \(setting)_scale from its data sheet.")
+        }
     }
 
     private mutating func add(_ triad: Triad, _ correction: Correction) {

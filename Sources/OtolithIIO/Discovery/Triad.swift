@@ -29,7 +29,19 @@ struct Triad {
 
     var rate: Double? { attribute("sampling_frequency")?.rate }
 
-    var rates: RateOffer { RateOffer(attribute("sampling_frequency_available")?.text ?? "") }
+    var rates: RateOffer {
+        let offer = RateOffer(attribute("sampling_frequency_available")?.text ?? "")
+        guard device.has(.ratesAreARange), offer.listed.count == 2 else { return offer }
+        return .range(offer.listed[0]...offer.listed[1], step: 0)
+    }
+
+    /// The share by which the scale may be too low, where sysfs has left it under three digits.
+    var scaleDoubt: Double? {
+        guard let stated = attribute("scale")?.number, (1e-9..<1e-7).contains(stated),
+            device.meaning(ofScale: stated, for: quantity) == stated
+        else { return nil }
+        return 1e-9 / (stated + 1e-9)
+    }
 
     /// The text of the driver's mount matrix, from any of its three homes.
     var mountMatrix: String? {
@@ -68,7 +80,7 @@ struct Triad {
                     "The \(name) of the \(quantity.noun) \(device.name) is \(text ?? "unreadable"), "
                         + "so its readings mean nothing. Check its driver with `dmesg`.")
             }
-            values[axis] = value
+            values[axis] = name == "scale" ? device.meaning(ofScale: value, for: quantity) : value
         }
         return Vector3(values[0], values[1], values[2])
     }

@@ -22,6 +22,9 @@ final class Context: @unchecked Sendable {
     /// Nil for this machine.
     let uri: String?
     private let handle: OpaquePointer?
+    /// Whether libiio refused this machine's devices, as 0.24 to 0.26 do beside a BNO055, so that
+    /// their files are read in its place.
+    let isBypassed: Bool
 
     var isLocal: Bool { uri == nil }
 
@@ -33,7 +36,8 @@ final class Context: @unchecked Sendable {
         let handle = otolith_libiio_create_context(uri ?? "local:")
         let failure = errno
         // A kernel with no IIO bus is a machine with no sensors.
-        guard handle != nil || (uri == nil && failure == ENOENT) else {
+        isBypassed = handle == nil && uri == nil && !Files.names(in: Sysfs.root).isEmpty
+        guard handle != nil || isBypassed || (uri == nil && failure == ENOENT) else {
             throw Self.error(failure, opening: uri)
         }
         self.uri = uri
@@ -46,11 +50,13 @@ final class Context: @unchecked Sendable {
 
     /// Devices and triggers, in the order of their numbers.
     var devices: [Device] {
-        guard let handle else { return [] }
-        return (0..<iio.pointee.context_get_devices_count(handle))
-            .compactMap { iio.pointee.context_get_device(handle, $0) }
-            .map { Device($0, in: self) }
-            .sorted { ($0.id.count, $0.id) < ($1.id.count, $1.id) }
+        let all =
+            handle.map { handle in
+                (0..<iio.pointee.context_get_devices_count(handle))
+                    .compactMap { iio.pointee.context_get_device(handle, $0) }
+                    .map { Device($0, in: self) }
+            } ?? Files.names(in: Sysfs.root).map { Device(files: $0, in: self) }
+        return all.sorted { ($0.id.count, $0.id) < ($1.id.count, $1.id) }
     }
 
     static func check(_ uri: String) throws(OtolithError) {
@@ -76,10 +82,7 @@ final class Context: @unchecked Sendable {
 
     private static func error(_ number: Int32, opening uri: String?) -> OtolithError {
         guard let uri = uri?.printable else {
-            let hasBNO055 = Files.names(in: Sysfs.root).contains { Sysfs($0)["name"] == "bno055" }
-            return OtolithError(
-                errno: number, "libiio cannot list this machine's sensors",
-                cure: hasBNO055 ? "libiio 0.26 is known to fail beside a BNO055: try 0.24." : nil)
+            return OtolithError(errno: number, "libiio cannot list this machine's sensors")
         }
         if number == EINVAL, uri.hasPrefix("ip:") || uri.hasPrefix("xml:") {
             return OtolithError(

@@ -1,9 +1,12 @@
+import Glibc
 import OtolithLibIIO
 import OtolithModel
+import OtolithSystem
 
 /// One IIO device or trigger. It keeps its context, and so its channels, alive.
 final class Device: @unchecked Sendable {
-    let handle: OpaquePointer
+    /// Nil for one that is read through its files, without libiio.
+    let handle: OpaquePointer?
     let context: Context
     /// Such as `iio:device0`. It can change when the device is plugged in again.
     let id: String
@@ -23,27 +26,42 @@ final class Device: @unchecked Sendable {
         channels = (0..<iio.pointee.device_get_channels_count(handle))
             .compactMap { iio.pointee.device_get_channel(handle, $0) }
             .filter { !iio.pointee.channel_is_output($0) }
-            .map(Channel.init)
+            .map { Channel(id: text(iio.pointee.channel_get_id($0)) ?? "", handle: $0) }
         sysfs = context.isLocal ? Sysfs(id) : nil
     }
 
-    var isTrigger: Bool { iio.pointee.device_is_trigger(handle) }
+    /// It can only be polled.
+    init(files id: String, in context: Context) {
+        let sysfs = Sysfs(id)
+        (handle, self.context, self.id, self.sysfs) = (nil, context, id, sysfs)
+        (name, label) = (sysfs["name"]?.printable ?? id, sysfs["label"]?.printable)
+        channels = Files.names(in: sysfs.path).compactMap { file in
+            let words = file.split(separator: "_")
+            guard words.first == "in", ["raw", "input", "matrix"].contains(words.last) else {
+                return nil
+            }
+            return Channel(id: words.dropFirst().dropLast().joined(separator: "_"), folder: sysfs)
+        }
+    }
 
-    var isHIDHub: Bool { ["accel_3d", "gyro_3d", "magn_3d"].contains(name) }
+    var isTrigger: Bool { handle.map { iio.pointee.device_is_trigger($0) } ?? false }
+
+    var isHIDHub: Bool { has(.hub) }
 
     var trigger: Device? {
         var trigger: OpaquePointer?
-        guard iio.pointee.device_get_trigger(handle, &trigger) == 0 else { return nil }
+        guard let handle, iio.pointee.device_get_trigger(handle, &trigger) == 0 else { return nil }
         return trigger.map { Device($0, in: context) }
     }
 
     @discardableResult func setTrigger(_ trigger: Device?) -> Bool {
-        iio.pointee.device_set_trigger(handle, trigger?.handle) == 0
+        handle != nil && iio.pointee.device_set_trigger(handle, trigger?.handle) == 0
     }
 
     func channel(_ id: String) -> Channel? { channels.first { $0.id == id } }
 
     func attribute(_ name: String) -> Attribute? {
+        guard let handle else { return sysfs?.attribute(name) }
         guard iio.pointee.device_find_attr(handle, name) != nil else { return nil }
         return Attribute(
             reader: { iio.pointee.device_attr_read(self.handle, name, $0, $1) },
@@ -53,15 +71,16 @@ final class Device: @unchecked Sendable {
 
 /// One axis, or the timestamp. It is valid while its device is.
 struct Channel {
-    let handle: OpaquePointer
-
-    var id: String { text(iio.pointee.channel_get_id(handle)) ?? "" }
+    let id: String
+    var handle: OpaquePointer?
+    /// Where its files are, if there is no handle.
+    fileprivate var folder: Sysfs?
 
     /// Whether it is in the buffer and takes no room there, which makes libiio divide by zero.
     var isHollow: Bool { dataFormat.map { $0.length / 8 &* $0.repeat == 0 } ?? false }
 
     private var dataFormat: otolith_libiio_format? {
-        iio.pointee.channel_is_scan_element(handle)
+        handle != nil && iio.pointee.channel_is_scan_element(handle)
             ? iio.pointee.channel_get_data_format(handle)?.pointee : nil
     }
 
@@ -75,6 +94,11 @@ struct Channel {
     }
 
     func attribute(_ name: String) -> Attribute? {
+        guard let handle else {
+            // The channel's own, or one that it shares with its type, or with all inputs.
+            return ["\(id)_", "\(id.prefix(while: \.isLetter))_", ""].lazy
+                .compactMap { folder?.attribute("in_\($0)\(name)") }.first
+        }
         guard iio.pointee.channel_find_attr(handle, name) != nil else { return nil }
         return Attribute(
             reader: { iio.pointee.channel_attr_read(handle, name, $0, $1) },
@@ -84,22 +108,35 @@ struct Channel {
 
 /// A sysfs attribute of a device or a channel, on this machine or another.
 struct Attribute {
-    fileprivate let reader: (UnsafeMutablePointer<CChar>, Int) -> Int
-    fileprivate let writer: (UnsafeRawPointer, Int) -> Int
+    /// Each gives a count of bytes, or a negative errno.
+    let reader: (UnsafeMutablePointer<CChar>, Int) -> Int
+    let writer: (UnsafeRawPointer, Int) -> Int
 
-    var text: String? {
-        var bytes = [CChar](repeating: 0, count: 4097)
-        guard reader(&bytes, bytes.count - 1) >= 0 else { return nil }
-        return String(terminated: bytes).withoutPadding
-    }
+    var text: String? { try? read(size: 4096) }
 
     /// Parsed here, because libiio's cached scale is 0 in a locale with a decimal comma.
-    var number: Double? { text.flatMap(Double.init).flatMap { $0.isFinite ? $0 : nil } }
+    var number: Double? { try? readNumber() }
+
+    func readNumber() throws(Errno) -> Double {
+        guard let value = Double(try read(size: 128)), value.isFinite else { throw Errno(EINVAL) }
+        return value
+    }
 
     /// 0, or an errno.
     @discardableResult func write(_ text: String) -> Int32 {
         let line = Array((text + "\n").utf8)
         return Int32(clamping: -min(writer(line, line.count), 0))
+    }
+
+    private func read(size: Int) throws(Errno) -> String {
+        var result = 0
+        let text = withUnsafeTemporaryAllocation(of: CChar.self, capacity: size + 1) { bytes in
+            bytes.initialize(repeating: 0)
+            result = bytes.baseAddress.map { reader($0, size) } ?? 0
+            return bytes.baseAddress.map { String(cString: $0) } ?? ""
+        }
+        guard result >= 0 else { throw Errno(result) }
+        return text.withoutPadding
     }
 }
 

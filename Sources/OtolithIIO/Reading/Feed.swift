@@ -26,7 +26,11 @@ final class Feed: @unchecked Sendable {
     private var reader: ScanReader?
     private var stream: Stream?
     private var bufferRate: Double?
-    private var pollRate = Setup.usualRate
+    /// The lock guards it.
+    private var pace = PollPace(wanted: Setup.usualRate)
+    private var mayHasten = false
+    /// Whether another program keeps it from being read at all, for now.
+    private(set) var isBusy = false
     /// Why the buffer is not being read, whenever it is not.
     private var reason = Method.Reason.silent
     private var reportsOnlyChanges = false
@@ -57,27 +61,32 @@ final class Feed: @unchecked Sendable {
         isPrimary = taps[0].isPrimary
     }
 
-    /// The method in use, and its rate in Hz.
-    var status: (method: Method, rate: Double?) {
-        let method = lock.withLock { self.method }
-        if case .polled = method { return (method, pollRate) }
-        return (method, bufferRate)
+    /// The method in use, its rate in Hz, and whether the driver holds that down.
+    var status: (method: Method, rate: Double?, isSlow: Bool) {
+        lock.withLock {
+            if case .polled = method {
+                (method, pace.rate, pace.isSlow)
+            } else {
+                (method, bufferRate, false)
+            }
+        }
     }
 
     /// Sets the device up.
     func prepare() throws(OtolithError) {
         let isShared = settings.access == .buffered && !device.context.isLocal
-        let isTaken = !isShared && setup.isBufferTaken
-        if !isTaken { setup.setRate(settings.rate) }
+        let owner = isShared ? nil : setup.bufferOwner()
+        if owner == nil { setup.setRate(settings.rate) }
         let own = taps[0].triad.rate ?? Setup.usualRate
-        pollRate =
-            taps[0].triad.quantity == .mag
-            ? min(max(own, 1), 20)
-            : min(settings.rate ?? min(max(own, Setup.slowestRate), Setup.usualRate), 1000)
+        pace = PollPace(
+            wanted: taps[0].triad.quantity == .mag
+                ? min(max(own, 1), 20)
+                : min(settings.rate ?? min(max(own, Setup.slowestRate), Setup.usualRate), 1000))
+        mayHasten = owner == nil
 
-        let trial = Result { () throws(Errno) in try poller?.read() }
-        guard let obstacle = openBuffer(isTaken: isTaken) else { return }
+        guard let obstacle = openBuffer(owner: owner) else { return }
         (reason, method) = (obstacle, .polled(obstacle))
+        let trial = Result { () throws(Errno) in try measurePolling() }
         guard isPrimary else { return }
         let cure = obstacle.cure(for: device)
         if poller == nil {
@@ -88,17 +97,50 @@ final class Feed: @unchecked Sendable {
                     .compactMap { $0 }.joined(separator: " "))
         }
         // Any other error may be a passing one, and becomes a stall if it is not.
-        if case .failure(let error) = trial, [EBUSY, EACCES, EPERM].contains(error.number) {
+        guard case .failure(let error) = trial else { return }
+        if error.number == EBUSY {
+            isBusy = true
+            throw busy(owner ?? .unknown, cure: cure)
+        }
+        if [EACCES, EPERM].contains(error.number) {
             throw OtolithError(
                 errno: error.number, "Cannot poll \(device.name), and \(obstacle.cause)", cure: cure
             )
         }
     }
 
+    private func busy(_ owner: BufferOwner, cure: String?) -> OtolithError {
+        let isDesktop = owner == .program("iio-sensor-proxy") || setup.isBufferPromised
+        let advice =
+            isDesktop ? "To share it with the desktop, switch to otolith-desktop." : cure
+        return OtolithError(
+            .io,
+            "\(device.name) is in use by \(owner.name), and its driver serves one program at a "
+                + "time. Waiting for it." + (advice.map { " " + $0 } ?? ""))
+    }
+
+    private func measurePolling() throws(Errno) {
+        guard let poller else { return }
+        var duration = try poller.probe()
+        // A first read may have had to wake the chip.
+        if pace.isTooLong(duration) && duration < 3 { duration = min(duration, try poller.probe()) }
+        if pace.isTooLong(duration) && hasten() { duration = try poller.probe() }
+        pace.expect(duration)
+    }
+
+    /// Raises the chip's rate, once. Returns whether that has changed anything.
+    private func hasten() -> Bool {
+        guard stream == nil, exchange(&mayHasten, with: false) else { return false }
+        let before = taps.map(\.triad.rate)
+        setup.hasten()
+        return taps.map(\.triad.rate) != before
+    }
+
     /// Nil once the buffer is open.
-    private func openBuffer(isTaken: Bool) -> Method.Reason? {
+    private func openBuffer(owner: BufferOwner?) -> Method.Reason? {
         if settings.access == .polled { return .asked }
-        if isTaken { return .taken }
+        if let owner { return .taken(by: owner) }
+        if device.context.isBypassed { return .bypassed }
         if poller != nil && setup.isBufferPromised { return .promised }
         guard taps.allSatisfy({ $0.triad.channels[0].format != nil }),
             !device.channels.contains(where: \.isHollow)
@@ -142,7 +184,7 @@ final class Feed: @unchecked Sendable {
                 deadline = due
             } else {
                 try poll(isSparse: watch.isSparse)
-                deadline = max(deadline + Int64(1e9 / pollRate), monotonicNow())
+                deadline = max(deadline + Int64(1e9 / pace.wanted), monotonicNow())
             }
         }
     }
@@ -244,6 +286,11 @@ final class Feed: @unchecked Sendable {
             return try pollFailed(error, at: began, hasStreamed: hasStreamed)
         }
         failingSince = nil
+        if let duration = lock.withLock({ pace.add(seconds(monotonicNow() - began)) }),
+            !(pace.isTooLong(duration) && hasten()), lock.withLock({ pace.expect(duration) })
+        {
+            onChange()
+        }
         if let last = exchange(&lastPolled, with: (readings, batches)), last.batches == batches,
             last.readings != readings
         {
@@ -267,6 +314,9 @@ final class Feed: @unchecked Sendable {
             // A buffer that has worked may work again when it is made afresh.
             if hasStreamed { throw OtolithError(.io, "\(device.name) has stopped sending.") }
             return giveUpBuffer(.silent)
+        }
+        if error.number == EBUSY && isPrimary, let owner = setup.bufferOwner() {
+            throw busy(owner, cure: Method.Reason.taken(by: owner).cure(for: device))
         }
         let since = failingSince ?? time
         failingSince = since

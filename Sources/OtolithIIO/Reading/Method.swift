@@ -13,7 +13,8 @@ enum Method: Equatable {
 
     /// Why the buffer is not used.
     enum Reason: Equatable {
-        case asked, absent, taken, promised, silent
+        case asked, absent, bypassed, promised, silent
+        case taken(by: BufferOwner)
         case refused(Errno)
     }
 
@@ -44,7 +45,9 @@ extension Method.Reason {
         switch self {
         case .asked: "polling was asked for"
         case .absent: "it has no buffer"
-        case .taken: "another program is using its buffer"
+        case .bypassed: "this libiio cannot list the sensors, as happens beside a BNO055"
+        case .taken(let owner):
+            "another program is using its buffer" + (owner == .unknown ? "" : " (\(owner.name))")
         case .promised: "its buffer is kept for the desktop's screen rotation"
         case .silent: "its buffer is silent"
         case .refused(let error):
@@ -52,27 +55,33 @@ extension Method.Reason {
             case EACCES, EPERM, EROFS: "there is no permission to use its buffer"
             case EINVAL: "its buffer has no trigger"
             case ENOENT: "its device node is missing"
-            case EBUSY: Self.taken.cause
+            case EBUSY: Self.taken(by: .unknown).cause
             case EPROTO: "this libiio misreads the layout of its buffer"
             default: "its buffer fails with error \(error.number)"
             }
         }
     }
 
+    static let installRule =
+        "Install Otolith's udev rule, 90-otolith.rules, and join the group iio; `otolith doctor` "
+        + "prints the commands."
+
     /// What would make the buffer usable, if anything.
     func cure(for device: Device) -> String? {
         switch self {
-        case .asked, .absent, .promised:
+        case .asked, .absent, .bypassed, .promised, .taken(by: .program):
             nil
         case .taken, .refused(Errno(EBUSY)):
             "If no program is using it, one was killed and left it on: "
                 + "`echo 0 | sudo tee \(Sysfs(device.id).path)/buffer/enable`."
         case .refused(Errno(EACCES)), .refused(Errno(EPERM)):
-            "Install Otolith's udev rule, 90-otolith.rules, and join the group iio; "
-                + "`otolith doctor` prints the commands."
+            Self.installRule
         case .silent, .refused(Errno(EINVAL)):
-            "Connect the chip's interrupt, or create a timer for it: `sudo modprobe "
-                + "iio-trig-hrtimer && sudo mkdir /sys/kernel/config/iio/triggers/hrtimer/otolith`."
+            device.has(.needsInterrupt)
+                ? "This driver streams only on the chip's own interrupt: connect its INT pin and "
+                    + "name that in the overlay, or go on polling."
+                : "Connect the chip's interrupt, or create a timer for it: `sudo modprobe "
+                    + "iio-trig-hrtimer && sudo mkdir /sys/kernel/config/iio/triggers/hrtimer/otolith`."
         case .refused(Errno(ENOENT)):
             "In a container, pass /dev/\(device.id) in."
         case .refused(Errno(EPROTO)):

@@ -4,6 +4,7 @@ import OtolithSystem
 /// One sensor, from being opened until it is lost or closed: a feed for each of its devices.
 final class OpenSensor: @unchecked Sendable {
     private let plan: ReadingPlan
+    private let isChosen: Bool
     private let warnings: [String]
     private let feeds: [Feed]
     private let funnel: Funnel
@@ -23,13 +24,14 @@ final class OpenSensor: @unchecked Sendable {
                 groups.append([tap])
             }
         }
-        plan = plans[0]
+        (plan, isChosen) = (plans[0], settings.name != nil)
         warnings = plans.flatMap(\.warnings)
         feeds = groups.map { Feed($0, settings: settings, funnel: funnel, ledger: ledger) }
         self.funnel = funnel
         do {
             for feed in feeds { try feed.prepare() }
         } catch {
+            ledger.isWaiting = feeds.contains(where: \.isBusy)
             close()
             throw error
         }
@@ -67,8 +69,13 @@ final class OpenSensor: @unchecked Sendable {
         }
         let place = plan.imu.accel.device.context.uri.map { " at \($0.printable)" } ?? ""
         let sentence = "Reading \(plan.imu.title)\(place): \(ways.joined(separator: "; "))."
+        let slow =
+            statuses[0].isSlow
+            ? "Its driver waits for the chip in every read, and its rate cannot be raised further. "
+                + Method.Reason.installRule : nil
         var info = SourceInfo(
-            summary: ([sentence] + warnings).joined(separator: " "), rate: statuses[0].rate)
+            summary: ([sentence] + warnings + [slow].compactMap { $0 }).joined(separator: " "),
+            rate: statuses[0].rate)
         info.accelRange = ranges.accel
         info.gyroRange = ranges.gyro
         info.details = [
@@ -82,6 +89,8 @@ final class OpenSensor: @unchecked Sendable {
         ]
         info.applied.calibration = plan.applied
         info.details["calibration"] = plan.calibrationFile
+        info.details["slow"] = slow
+        if plan.imu.location == "base" && !isChosen { info.noteSensorInBase() }
         if case .polled(let reason) = statuses[0].method {
             info.details["buffer_cure"] = reason.cure(for: plan.imu.accel.device)
         }

@@ -1,6 +1,6 @@
 import Glibc
-import OtolithLibIIO
 import OtolithModel
+import OtolithSystem
 
 /// An errno from libiio.
 struct Errno: Error, Equatable {
@@ -17,44 +17,40 @@ struct Errno: Error, Equatable {
 /// Reads a device one attribute at a time.
 struct Poller {
     private let taps: [Tap]
-    /// `raw`, or `input` from a driver that does the scaling itself.
-    private let attribute: [CChar]
+    /// Three for each tap: `raw`, or `input` from a driver that does the scaling itself.
+    private let attributes: [Attribute]
     private let isScaled: Bool
 
     /// Nil for a device that can only be read through its buffer.
     init?(_ taps: [Tap]) {
         let channels = taps.flatMap(\.triad.channels)
-        guard
-            let name = ["raw", "input"].first(where: { name in
-                channels.allSatisfy { $0.attribute(name) != nil }
-            })
-        else { return nil }
-        self.taps = taps
-        attribute = Array(name.utf8CString)
-        isScaled = name == "input"
+        let raw = channels.compactMap { $0.attribute("raw") }
+        (self.taps, isScaled) = (taps, raw.count < channels.count)
+        attributes = isScaled ? channels.compactMap { $0.attribute("input") } : raw
+        guard attributes.count == channels.count else { return nil }
     }
 
     func read() throws(Errno) -> Readings {
         var readings = Readings()
-        for tap in taps {
-            let channels = tap.triad.channels
-            var value = Vector3(try read(channels[0]), try read(channels[1]), try read(channels[2]))
+        for (index, tap) in taps.enumerated() {
+            func read(_ axis: Int) throws(Errno) -> Double {
+                try attributes[3 * index + axis].readNumber()
+            }
+            var value = Vector3(try read(0), try read(1), try read(2))
             // A HID hub that is being unplugged answers 0 once, and fails only on the next read.
-            if value.z == 0 { value.z = try read(channels[2]) }
+            if value.z == 0 { value.z = try read(2) }
             readings.set(
                 tap,
                 to: isScaled
-                    ? tap.correction.apply(value * tap.triad.unit) : tap.reading(counts: value)
-            )
+                    ? tap.correction.apply(value * tap.triad.unit) : tap.reading(counts: value))
         }
         return readings
     }
 
-    private func read(_ channel: Channel) throws(Errno) -> Double {
-        var value = 0.0
-        let result = iio.pointee.channel_attr_read_double(channel.handle, attribute, &value)
-        guard result >= 0 else { throw Errno(result) }
-        guard value.isFinite else { throw Errno(EINVAL) }
-        return value
+    /// Reads one axis, and returns the seconds that a whole poll would take.
+    func probe() throws(Errno) -> Double {
+        let began = monotonicNow()
+        _ = try attributes[0].readNumber()
+        return seconds(monotonicNow() - began) * Double(attributes.count)
     }
 }

@@ -6,7 +6,7 @@ import OtolithSystem
 /// Reads a device through its buffer, on one thread. Only `cancel` may be called from another.
 final class ScanReader: @unchecked Sendable {
     private struct Field {
-        let channel: OpaquePointer
+        let channel: OpaquePointer?
         let format: ScanFormat
         /// Bytes from the start of a scan.
         var offset = 0
@@ -49,10 +49,17 @@ final class ScanReader: @unchecked Sendable {
     }
 
     func open() throws(Errno) {
-        for field in fields { iio.pointee.channel_enable(field.channel) }
-        _ = iio.pointee.device_set_kernel_buffers_count(device.handle, UInt32(depth))
-        guard let made = iio.pointee.device_create_buffer(device.handle, batch, false) else {
-            throw Errno(errno)
+        let channels = fields.map(\.channel)
+        guard
+            let made = iio.pointee.open_buffer(
+                device.handle, channels, channels.count, batch, UInt32(depth))
+        else { throw Errno(errno) }
+        // libiio 1.x queues one batch only, which a driver that empties a FIFO would overrun.
+        if let sysfs = device.sysfs, sysfs["buffer/length"] == String(batch),
+            sysfs.write("0", to: "buffer/enable")
+        {
+            sysfs.write(String(batch * depth), to: "buffer/length")
+            sysfs.write("1", to: "buffer/enable")
         }
         lock.withLock {
             buffer = made

@@ -6,6 +6,8 @@ import OtolithSystem
 final class Ledger {
     /// What remains to be put back on another machine. Nothing can be while iiod is dead.
     fileprivate var originals: [String: String] = [:]
+    /// Whether the last opening failed only because another program has the sensor.
+    var isWaiting = false
     private let lock = Lock()
     private var stopped: Set<String> = []
 
@@ -37,8 +39,16 @@ final class Setup {
         while let step = undo.popLast() { step() }
     }
 
-    /// Whether some program has the buffer switched on. Making another would switch that one off.
-    var isBufferTaken: Bool {
+    /// Who has the buffer switched on, if anybody. Making another would switch that one off. One
+    /// that a killed program has left on is taken back.
+    func bufferOwner() -> BufferOwner? {
+        guard isBufferOn else { return nil }
+        let owner = BufferOwner(of: device, isPromised: isBufferPromised)
+        guard owner == .nobody else { return owner }
+        return device.sysfs?.write("0", to: "buffer/enable") == true ? nil : .unknown
+    }
+
+    private var isBufferOn: Bool {
         if let sysfs = device.sysfs { return sysfs["buffer/enable"].map { $0 != "0" } ?? false }
         // An iiod that died left ours on.
         if ledger.originals[key("buffer")] != nil { return false }
@@ -68,6 +78,16 @@ final class Setup {
         }
     }
 
+    /// For a driver whose every read waits for a few of the chip's periods. The magnetometer too.
+    func hasten() {
+        for triad in taps.map(\.triad) {
+            guard let attribute = triad.attribute("sampling_frequency"), triad.rates != .unknown,
+                case let rate = triad.rates.nearest(to: 1700), rate > attribute.rate ?? 0
+            else { continue }
+            change(attribute, named: triad.type, to: rate.plain)
+        }
+    }
+
     /// Gives the device a trigger if it has none: its own, or a timer that was made for Otolith.
     func setTrigger(rate wanted: Double?) {
         if device.trigger == nil {
@@ -76,7 +96,7 @@ final class Setup {
             let found =
                 triggers.first { $0.name == "\(device.name)-dev\(number)" }
                 ?? triggers.first { $0.name == "\(device.name)-trigger" }
-                ?? triggers.first { $0.name == "otolith" }
+                ?? triggers.first { $0.name == "otolith" && !device.has(.needsInterrupt) }
             guard let found, device.setTrigger(found) else { return }
             ledger.originals[key("trigger")] = ""
         }

@@ -30,4 +30,10 @@ static inline void otolith_shim_global_unlock(void) { pthread_mutex_unlock(&otol
 /* The program's arguments, ending in NULL. Swift's own list is empty where /proc is not mounted. */
 char *_Nullable *_Nonnull otolith_shim_arguments(void);
 
+/* One absolute axis of an input device. Asking gives 0, or -1 and errno. */
+struct otolith_shim_axis { int value, maximum, resolution; };
+int otolith_shim_input_axis(int descriptor, unsigned code, struct otolith_shim_axis *_Nonnull axis);
+
+void otolith_shim_input_use_monotonic_clock(int descriptor);
+
 #endif

@@ -1,0 +1,53 @@
+/* Plays a motion sensor through uinput, with the properties that the real drivers give theirs.
+ * Usage: uinput-pad sony|nintendo|hp X Y Z RX RY RZ, in counts. It lasts until it is killed. */
+#include <fcntl.h>
+#include <linux/uinput.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct model {
+    const char *word, *name;
+    int vendor, per_g, per_degree;
+} models[] = {
+    {"sony", "DualSense Wireless Controller Motion Sensors", 0x054c, 8192, 1024},
+    {"nintendo", "Nintendo Switch Pro Controller (IMU)", 0x057e, 4096, 14247},
+    {"hp", "ST LIS3LV02DL Accelerometer", 0, 0, 0},
+};
+
+static void send(int device, int type, int code, int value) {
+    struct input_event event = {.type = type, .code = code, .value = value};
+    if (write(device, &event, sizeof event) < 0) exit(1);
+}
+
+int main(int argc, char **argv) {
+    const struct model *model = models;
+    int device = open("/dev/uinput", O_WRONLY);
+    if (argc != 8 || device < 0) return 2;
+    while (strcmp(model->word, argv[1])) model++;
+    int is_pad = model->per_g > 0, axes = is_pad ? 6 : 3;
+    ioctl(device, UI_SET_EVBIT, EV_ABS);
+    if (is_pad) {
+        ioctl(device, UI_SET_PROPBIT, INPUT_PROP_ACCELEROMETER);
+        ioctl(device, UI_SET_EVBIT, EV_MSC);
+        ioctl(device, UI_SET_MSCBIT, MSC_TIMESTAMP);
+    }
+    for (int code = 0; code < axes; code++) {
+        int most = !is_pad ? 2304 : code < 3 ? 4 * model->per_g : 2048 * model->per_degree;
+        struct uinput_abs_setup axis = {code, {.minimum = -most, .maximum = most}};
+        axis.absinfo.resolution = code < 3 ? model->per_g : model->per_degree;
+        ioctl(device, UI_ABS_SETUP, &axis);
+    }
+    struct uinput_setup setup = {.id = {BUS_USB, model->vendor}};
+    snprintf(setup.name, sizeof setup.name, "%s", model->name);
+    if (ioctl(device, UI_DEV_SETUP, &setup) < 0 || ioctl(device, UI_DEV_CREATE) < 0) return 1;
+    /* The stamps wrap after a second. */
+    for (unsigned stamp = -1000000u;; stamp += 10000) {
+        for (int code = 0; code < axes; code++)
+            send(device, EV_ABS, code, atoi(argv[2 + code]) + (is_pad ? rand() % 3 - 1 : 0));
+        if (is_pad) send(device, EV_MSC, MSC_TIMESTAMP, (int)stamp);
+        send(device, EV_SYN, SYN_REPORT, 0);
+        usleep(10000);
+    }
+}
