@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import math
 import os
 import re
@@ -11,6 +12,7 @@ import weakref
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from . import _boards
 from ._backlog import Backlog, LiveBacklog
 from ._calls import catching
 from ._config import Setting, Source, config
@@ -53,23 +55,42 @@ def _is_lossless(source: object, settings: dict[str, Setting]) -> bool:
     return flag("lossless", not is_live)
 
 
+def _poll(reads: list[_boards.Read | None], rate: float, handle: MonitorHandle) -> threading.Thread:
+    stops = handle.stops
+
+    def push(now: float, readings: list[_boards.Reading]) -> None:
+        _push(handle.pointer, nanoseconds(now), *(reading(r, "A reading") for r in readings))
+
+    def is_wanted() -> bool:
+        return handle.stops == stops
+
+    return _boards.feed(reads, rate, push, is_wanted)
+
+
 class Monitor:
     """Reads a source, fuses it, runs the detectors, and reports when a state changes.
 
     `source` is None for this machine's sensor, a libiio URI, a file, a list of files, a folder,
     "demo", "push", or a `Log`. `otolith help settings` lists the settings, as in `tilt_hold=0.5`.
 
+    It may also be a `SenseHat`, one of Adafruit's drivers, or a list of such drivers on one board.
+    They are polled on a thread, at `sensor_rate` or 100 Hz.
+
     Either iterate over the monitor, or add handlers with `on` and then `start` it. It is closed by
     `with`, by `close`, or when it is dropped.
     """
 
-    def __init__(self, source: "Source | Log | None" = None, **settings: Setting) -> None:
+    def __init__(self, source: "Source | Log | object" = None, **settings: Setting) -> None:
         handle = Handle()
         detect: Any = settings.get("detect")
         names = ["tilt"] if detect is None else detect
         self._detect = names.replace(",", " ").split() if isinstance(names, str) else list(names)
         settings["detect"] = self._detect
-        named = source if source is None or isinstance(source, os.PathLike | Iterable) else None
+        if reads := _boards.readers(source):
+            source = "push"
+        named: Any = (
+            source if source is None or isinstance(source, os.PathLike | Iterable) else None
+        )
         with config(named, settings) as configuration:
             if named is not source:
                 from ._logs import hand_over
@@ -77,6 +98,9 @@ class Monitor:
                 hand_over(source, configuration, settings)
             _create(None, configuration, ctypes.byref(handle))
         self._handle = MonitorHandle(handle)
+        if reads:
+            rate: Any = settings.get("sensor_rate") or 100
+            self._handle.after_start = functools.partial(_poll, reads, float(rate))
         self._finalizer = weakref.finalize(self, self._handle.destroy)
         # The handlers and streams that listen. Only the monitor keeps them alive.
         self._kept: set[object] = set()

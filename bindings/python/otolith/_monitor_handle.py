@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import threading
+from collections.abc import Callable
 
 from ._calls import PATIENCE, Calls
 from ._device_motion import CDeviceMotion
@@ -37,6 +39,9 @@ class MonitorHandle:
         self.has_raised = False
         # Whether a loop has reached this run's end, which other handlers may still be hearing.
         self.is_spent = False
+        # Starts the thread that pushes a board's samples, which ends at the next stop.
+        self.after_start: Callable[[MonitorHandle], threading.Thread] | None = None
+        self._feeder: threading.Thread | None = None
 
     @property
     def pointer(self) -> Handle:
@@ -72,6 +77,8 @@ class MonitorHandle:
     def start(self) -> None:
         _start(self.pointer)
         self.has_raised = self.is_spent = False
+        if self.after_start:
+            self._feeder = self.after_start(self)
 
     def stop(self) -> None:
         if not self.is_closed:
@@ -79,6 +86,8 @@ class MonitorHandle:
             self.has_raised = True
             if _request_stop(self._pointer) == 0:
                 self.calls.wait()
+            if self._feeder:  # The program may want the bus back.
+                self._feeder.join(_GRACE)
             _stop(self._pointer)
 
     def wait(self, timeout: float) -> bool:
