@@ -12,8 +12,10 @@ pytest_plugins = ["completeness"]
 ROOT = Path(__file__).resolve().parents[1]
 PREFIX = Path(os.environ.get("OTOLITH_PREFIX", ROOT / "build/prefix"))
 
-os.environ["OTOLITH_LIBRARY"] = str(PREFIX / "lib/libotolith.so.1")
-os.environ["PYTHONPATH"] = str(ROOT / "bindings/python")
+# A folder with an installed wheel takes the place of the checkout's package.
+os.environ["PYTHONPATH"] = os.environ.get("OTOLITH_SITE", str(ROOT / "bindings/python"))
+if "OTOLITH_SITE" not in os.environ:
+    os.environ["OTOLITH_LIBRARY"] = str(PREFIX / "lib/libotolith.so.1")
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ enum { ROWS = 400000 };
 /* Leaves the process this many bytes of address space more than it has. */
 static void allow(size_t bytes) {
     struct rlimit limit;
-    size_t pages;
+    size_t pages = 0;
     FILE *file = fopen("/proc/self/statm", "r");
     CHECK(file && fscanf(file, "%zu", &pages) == 1 && fclose(file) == 0);
     getrlimit(RLIMIT_AS, &limit);

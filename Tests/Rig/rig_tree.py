@@ -175,7 +175,7 @@ class Host(Program):
         assert self.wait() == 0, self.text
         self.position = 0
         before, after = self.holdings("before"), self.holdings("after")
-        assert (after.descriptors, after.threads) == (before.descriptors, 1)
+        assert (after.descriptors, after.threads) == (before.descriptors, before.threads)
         assert self.errors.read_text() == ""
         recording = self.path.with_suffix(".csv")
         return Recording(recording.read_text() if recording.exists() else "")

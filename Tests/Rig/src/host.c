@@ -72,6 +72,8 @@ int main(int argc, char **argv) {
         char *name = strsep(&argv[i], "=");
         if (otolith_config_set(config, name, argv[i]) < 0) return fail();
     }
+    /* An emulator has one of its own. */
+    int threads_before = entries("/proc/self/task");
     report("before", 0);
     if (otolith_monitor_create(argv[1], config, &monitor) < 0 ||
         otolith_monitor_subscribe(monitor, kinds, show, NULL, NULL) < 0 ||
@@ -83,7 +85,7 @@ int main(int argc, char **argv) {
     otolith_monitor_destroy(monitor);
     long took = milliseconds() - began;
     /* A joined thread can still be listed for a moment. */
-    for (int i = 0; i < 20 && entries("/proc/self/task") > 1; i++)
+    for (int i = 0; i < 20 && entries("/proc/self/task") > threads_before; i++)
         nanosleep(&(struct timespec){0, 10000000}, NULL);
     report("after", took);
     otolith_config_destroy(config);
