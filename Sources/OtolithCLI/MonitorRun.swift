@@ -11,6 +11,11 @@ enum MonitorRun {
     static let duration = Command.Option(
         name: "duration", value: "SECONDS", help: "stop after this long, in the source's time")
 
+    static var isInterrupted: Bool { interruptedAt != 0 }
+
+    /// A descriptor that is readable once a signal has come.
+    static var signals: Int32 { interruption?.descriptor ?? -1 }
+
     /// Hands each event of these kinds, and each status, to `handle`, until the source ends, the
     /// `--duration` is over or a signal comes. Throws if the source or the recording fails.
     static func run(

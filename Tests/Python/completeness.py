@@ -16,6 +16,7 @@ EXPECTED_SKIPS = [
 EXAMPLES = {
     **{p: rf"/c\d+/{p.stem}\b" for p in ROOT.glob("bindings/c/*.c")},
     **{p: rf"/examples/{p.name}" for p in ROOT.glob("bindings/python/examples/*.py")},
+    **{p: rf"/shell/{p.name}" for p in ROOT.glob("bindings/shell/*.sh")},
     **{p: rf"/debug/{p.name}\b" for p in ROOT.glob("bindings/swift/*")},
 }
 

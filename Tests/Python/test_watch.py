@@ -156,3 +156,45 @@ def test_the_spirit_level_is_centred_on_the_reference(prefix, flat, reference, i
 @pytest.mark.parametrize("option", ["--device-motion-rate=10", "--record=/dev/null"])
 def test_fusing_the_demo_ends_after_a_round(cli, option):
     assert 28 < float(cli("fuse", "demo", option).stdout.splitlines()[-1].split(",")[0]) < 30
+
+
+def test_exec_gets_each_events_fields_as_text(cli, flat, tmp_path):
+    log = flat.rename(tmp_path / "$(touch ran); `touch ran`.csv")
+    lines = [json.loads(line) for line in cli("watch", log, "--json").stdout.splitlines()]
+    show = 'echo "$OTOLITH_EVENT|$OTOLITH_FRONTAL|$OTOLITH_INVERTED|$OTOLITH_TEXT"; exit 3'
+    result = cli("watch", log, "--exec", show, cwd=tmp_path)
+    assert result.stdout.splitlines() == [
+        f"{e['event']}|{'up|false' if 'frontal' in e else '|'}|{e['text']}" for e in lines
+    ]
+    assert "touch ran" in result.stdout and not (tmp_path / "ran").exists()
+    assert "tilt event ended with 3" in result.stderr
+
+
+def test_a_signal_ends_a_command_that_hangs(prefix):
+    command = [prefix / "bin/otolith", "watch", "demo", "--exec", "echo in; exec sleep 600"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as watch:
+        watch.stdout.readline()
+        watch.terminate()
+        assert (watch.communicate(timeout=30)[0], watch.returncode) == (b"", 0)
+
+
+@pytest.mark.parametrize(
+    ("socket", "calls"),
+    [
+        ("", ["xrandr --output eDP-1 --rotate left", "xinput set-prop pen Coord.* 0 -1 1 1 0 0"]),
+        ("/run/sway", ["swaymsg output eDP-1 transform 270", "swaymsg input .* eDP-1"]),
+    ],
+)
+def test_the_example_rotates_the_screen_and_the_touch(cli, root, tmp_path, socket, calls):
+    """There is no screen, so the desktop's programs only say how they were called."""
+    for name in "xrandr", "xinput", "swaymsg":
+        (tmp_path / name).write_text(f'#!/bin/sh\necho {name} "$@"\n')
+        (tmp_path / name).chmod(0o755)
+    rows = "".join(f"{i / 100},-9.81,0,0\n" for i in range(100))
+    (tmp_path / "left.csv").write_text("t,ax,ay,az\n" + rows)
+    env = {"PATH": f"{tmp_path}:/usr/bin:/bin", "SCREEN": "eDP-1", "TOUCH": "pen"}
+    watch = "watch", tmp_path / "left.csv", "--detect=orientation"
+    result = cli(
+        *watch, "--exec", root / "bindings/shell/rotate.sh", env=env | {"SWAYSOCK": socket}
+    )
+    assert all(map(re.match, calls, result.stdout.splitlines())) and result.stdout.count("\n") == 2

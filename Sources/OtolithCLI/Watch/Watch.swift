@@ -1,4 +1,5 @@
 import Otolith
+import OtolithSystem
 
 extension Command {
     static let watch = Command(
@@ -6,6 +7,9 @@ extension Command {
         summary: "Show the tilt, or other states, as they change",
         options: [
             Option(name: "json", help: "print each event as one line of JSON"),
+            Option(
+                name: "exec", value: "COMMAND",
+                help: "run this for each event, with its fields in $OTOLITH_EVENT and so on"),
             MonitorRun.duration,
             Option(
                 name: "detect", value: "LIST",
@@ -16,7 +20,12 @@ extension Command {
     ) { arguments in
         let configuration = arguments.configuration
         let kinds = configuration.detect.union(.overflow)
-        if arguments.has("json") {
+        if let command = arguments["exec"] {
+            try MonitorRun.run(arguments, configuration: configuration, kinds: kinds) { event in
+                if arguments.has("json") { Console.print(event.json) }
+                event.run(command)
+            }
+        } else if arguments.has("json") {
             try MonitorRun.run(arguments, configuration: configuration, kinds: kinds) {
                 Console.print($0.json)
             }
@@ -37,6 +46,18 @@ extension Command {
 }
 
 extension Monitor.Event {
+    /// Nothing of the event enters the shell's text.
+    fileprivate func run(_ command: String) {
+        guard !MonitorRun.isInterrupted else { return }
+        do {
+            let status = try Child.run(
+                ["sh", "-c", command], variables: variables, interruption: MonitorRun.signals)
+            if status != 0 { Console.warn("The command for a \(kind) event ended with \(status).") }
+        } catch {
+            Console.warn(error.message)
+        }
+    }
+
     fileprivate var line: String {
         guard kind == .deviceMotion else { return state.summary(of: kind) }
         let gravity = state.deviceMotion.gravity
