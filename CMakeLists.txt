@@ -103,6 +103,8 @@ if(SKBUILD)
   return()
 endif()
 
+include(packaging/desktop/desktop.cmake)
+
 set(core ${PROJECT_BINARY_DIR}/core/host/libotolith-core.a)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   Sources/OtolithCore/* Sources/OtolithCoreC/* Sources/OtolithKernels/* include/otolith_core.h)
@@ -131,14 +133,16 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME otolith)
 set(CPACK_PACKAGE_CONTACT "The Otolith authors")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "A C library and a tool for IIO sensors and IMU logs.")
+set(CPACK_DEBIAN_UNSPECIFIED_DESCRIPTION "A C library and a tool for IIO sensors and IMU logs.")
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 if(NOT CMAKE_CROSSCOMPILING)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 endif()
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libiio0)
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/triggers
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME otolith)
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_RECOMMENDS libiio0)
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/triggers
   ${PROJECT_SOURCE_DIR}/packaging/postinst)
 include(CPack)

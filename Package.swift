@@ -20,6 +20,7 @@ let package = Package(
         .library(name: "OtolithStreamsAsync", targets: ["OtolithStreamsAsync"]),
         .library(name: "OtolithC", type: .dynamic, targets: ["OtolithC"]),
         .executable(name: "otolith-cli", targets: ["OtolithCLI"]),
+        .executable(name: "otolith-desktop", targets: ["OtolithDesktop"]),
     ],
     targets: examples + [
         .target(name: "OtolithStreams"),
@@ -38,6 +39,9 @@ let package = Package(
         .target(name: "OtolithHeader"),
         .target(name: "OtolithC", dependencies: library + ["OtolithHeader", "OtolithShims"]),
         .executableTarget(name: "OtolithCLI", dependencies: library + ["OtolithShims"]),
+        .target(name: "OtolithBus", linkerSettings: [.linkedLibrary("systemd")]),
+        .executableTarget(
+            name: "OtolithDesktop", dependencies: library + ["OtolithBus", "OtolithShims"]),
 
         .executableTarget(
             name: "RotateScreen", dependencies: library + ["OtolithStreamsAsync"],

@@ -40,6 +40,9 @@ public struct SensorSettings: Hashable, Sendable {
     public var inBase: String?
     /// It takes the place of `calibration`.
     package var givenCalibration: Calibration?
+    /// For a service that is always on. It polls where it can, so that other programs can too, and
+    /// while nothing moves only at this rate in Hz.
+    package var restRate: Double?
 
     public init() {}
 }

@@ -50,6 +50,7 @@ def test_the_deb_works_in_a_root_without_swift(root, flat, tmp_path):
     (deb,), bare = tmp_path.glob("otolith_*.deb"), tmp_path / "root"
     assert "libstdc++6" in run("dpkg-deb", "--field", deb, "Depends")
     run("dpkg-deb", "--extract", deb, bare)
+    assert not list(bare.rglob("*desktop*")) and "systemd" not in run("dpkg-deb", "--field", deb)
     assert list(bare.glob("usr/lib/udev/rules.d/*.rules"))
     assert "calibrate" in run("man", "--local-file", bare / "usr/share/man/man1/otolith.1")
     run(
@@ -64,3 +65,27 @@ def test_the_deb_works_in_a_root_without_swift(root, flat, tmp_path):
     copy_into(bare, flat, *libraries_of(bare / "usr/lib/libotolith.so.1"))
     assert run_in(bare, "/watch", flat) == EXPECTED
     assert "tilted up" in run_in(bare, "/usr/bin/otolith", "watch", flat)
+
+
+@pytest.mark.slow
+def test_removing_the_desktops_package_brings_the_proxy_back(root, tmp_path):
+    """dpkg and systemctl are the real ones, at work on a folder."""
+    run("cpack", "--config", root / "build/CPackConfig.cmake", "-B", tmp_path)
+    (deb,), bare = tmp_path.glob("otolith-desktop_*.deb"), tmp_path / "root"
+    assert "libsystemd0" in run("dpkg-deb", "--field", deb, "Depends")
+    (bare / "var/lib/dpkg").mkdir(parents=True)
+    systemctl = tmp_path / "systemctl"
+    systemctl.write_text(f'#!/bin/sh\nexec {shutil.which("systemctl")} --root={bare} "$@"\n')
+    systemctl.chmod(0o755)
+    # An empty /run tells the scripts that no systemd is running.
+    private = "unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs run /run && "$@"'
+    dpkg = *private, "sh", "env", f"PATH={tmp_path}:/usr/sbin:/usr/bin:/sbin:/bin", "dpkg"
+    dpkg += f"--root={bare}", "--force-depends,script-chrootless", "--log=/dev/null"
+    assert "--switch" in run(*dpkg, "--install", deb)
+    assert "otolith-desktop" in run(bare / "usr/bin/otolith-desktop", "--version")
+    alias = bare / "etc/systemd/system/iio-sensor-proxy.service"
+    assert not alias.is_symlink()
+    run(systemctl, "enable", "otolith-desktop")
+    assert alias.readlink().name == "otolith-desktop.service"
+    run(*dpkg, "--remove", "otolith-desktop")
+    assert not alias.is_symlink() and not list(bare.rglob("otolith-desktop*"))

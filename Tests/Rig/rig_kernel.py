@@ -27,8 +27,15 @@ MODULES = [
     "bmi160_i2c",
     "iio-trig-hrtimer",
 ]
-PROGRAMS = ["dbus-daemon", "iio-sensor-proxy", "iiod", "monitor-sensor", "setpriv"]
-_PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin:/usr/libexec"
+PROGRAMS = [
+    "dbus-daemon",
+    "iio-sensor-proxy",
+    "iiod",
+    "libinput-debug-events",
+    "monitor-sensor",
+    "setpriv",
+]
+_PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin:/usr/libexec:/usr/libexec/libinput"
 
 # The first serial port is the console, the second a shell, and the rest take programs' output.
 _INIT = """#!/bin/busybox sh
@@ -41,7 +48,10 @@ done
 mount -t configfs none /sys/kernel/config
 exec < /dev/ttyS1 > /dev/ttyS1 2>&1 7> /dev/ttyS2 8> /dev/ttyS3
 stty raw -echo; echo ready
-while read -r line; do eval "$line" < /dev/null; echo "@exit $?"; done
+shell() { while read -r line; do eval "$line" < /dev/null; echo "@exit $?"; done; }
+[ -x /rig/systemd ] || shell
+shell < /dev/ttyS1 &
+exec systemd --system
 """
 
 
@@ -122,7 +132,7 @@ class _Image:
                 file.write(header + bytes(-len(header) % 4) + data + bytes(-len(data) % 4))
 
 
-def _build(folder, programs, rule):
+def _build(folder, programs, rule, files):
     parts = [
         "*/vmlinuz-*",
         "*/drivers/iio",
@@ -148,8 +158,10 @@ def _build(folder, programs, rule):
         image.add_program(next(udev.rglob(f"bin/{name}")))
     image.add("/rig/systemd-udevd", "udevadm", 0o120777)
     proxy_rule = next(Path("/lib/udev/rules.d").glob("*iio-sensor-proxy.rules"))
-    for file in rule, proxy_rule, next(udev.rglob("60-sensor.rules")):
+    for file in rule, proxy_rule, *udev.rglob("60-sensor.rules"), *udev.rglob("60-input-id.rules"):
         image.add(f"/rules/{file.name}", file.read_bytes(), 0o100644)
+    for path, data in files.items():
+        image.add(path, data)
     image.add_modules(kernel)
     image.write(folder / "initramfs")
     return next(kernel.rglob("vmlinuz-*"))
@@ -158,8 +170,8 @@ def _build(folder, programs, rule):
 class Guest:
     """A booted machine, with a shell to run commands in."""
 
-    def __init__(self, folder, programs, rule):
-        kernel = _build(folder, programs, rule)
+    def __init__(self, folder, programs, rule, files=()):
+        kernel = _build(folder, programs, rule, dict(files))
         self.ports = [folder / f"ttyS{number}" for number in range(4)]
         self._shell = Output(self.ports[1], timeout=90)
         self._is_busy = False

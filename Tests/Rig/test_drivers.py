@@ -217,7 +217,6 @@ def libiio_1(shared, tmp_path_factory):
         "WITH_USB_BACKEND",
         "WITH_EMU_BACKEND",
         "WITH_IIOD",
-        "WITH_ZSTD",
         "WITH_UTILS",
         "HAVE_DNS_SD",
     ]

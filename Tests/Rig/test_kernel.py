@@ -25,7 +25,7 @@ AS_USER = "/rig/setpriv --reuid 1000 --regid 1000"
 @pytest.fixture(scope="module")
 def booted(tmp_path_factory, root, host_program, otolith_tool):
     folder = tmp_path_factory.mktemp("guest")
-    programs = [host_program, otolith_tool]
+    programs = [host_program, otolith_tool, otolith_tool.with_name("otolith-desktop")]
     for name in "uhid-hub", "uinput-pad":
         programs.append(folder / name)
         source = root / f"Tests/Rig/src/{name}.c"
@@ -70,11 +70,11 @@ class Hub:
 
     def plug(self):
         self.say("plug")
-        self.guest.wait(f"[ $(ls {DEVICES} | grep -c iio:) = 3 ]")
+        self.guest.wait(f"[ $(cat {DEVICES}/iio:*/name | grep -c _3d) = 3 ]")
 
     def unplug(self):
         self.say("unplug")
-        self.guest.wait(f"! ls {DEVICES} | grep -q iio:")
+        self.guest.wait(f"! grep -qs _3d {DEVICES}/iio:*/name")
 
 
 @pytest.fixture
@@ -254,18 +254,24 @@ def test_udev_takes_the_line_that_calibrate_prints(guest, hub, udev):
     assert_allclose(host.stop().accel[-1], (0, G, 0), atol=1e-3)
 
 
-def test_the_desktop_goes_on_rotating(guest, hub, udev):
+@pytest.fixture
+def bus(guest):
+    allowed = '<allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/>'
+    listen = "<listen>unix:path=/run/dbus/system_bus_socket</listen>"
+    config = f'<busconfig>{listen}<policy context="default">{allowed}</policy></busconfig>'
+    guest.sh(f"mkdir /run/dbus; echo '{config}' > /tmp/bus.conf")
+    daemon = guest.sh("dbus-daemon --config-file=/tmp/bus.conf --fork --print-pid")
+    yield
+    guest.sh(f"kill -9 {daemon}; rm -r /run/dbus")
+
+
+def test_the_desktop_goes_on_rotating(guest, hub, udev, bus):
     def rotate(*directions):
         for direction in directions:
             hub.say("accel " + {"normal": UPRIGHT, "left-up": "1000 0 0"}[direction])
             desktop.expect(f"orientation changed: {direction}")
 
     udev("proxy")
-    allowed = '<allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/>'
-    listen = "<listen>unix:path=/run/dbus/system_bus_socket</listen>"
-    config = f'<busconfig>{listen}<policy context="default">{allowed}</policy></busconfig>'
-    guest.sh(f"mkdir /run/dbus; echo '{config}' > /tmp/bus.conf")
-    bus = guest.sh("dbus-daemon --config-file=/tmp/bus.conf --fork --print-pid")
 
     # The desktop may come up after Otolith has.
     early = guest.host()
@@ -286,7 +292,61 @@ def test_the_desktop_goes_on_rotating(guest, hub, udev):
         host.stop()
         rotate("left-up")
     desktop.end()
-    guest.sh(f"kill -9 {proxy} {bus} {server}")
+    guest.sh(f"kill -9 {proxy} {server}")
+
+
+def test_libinput_follows_the_hinge_and_never_keeps_a_wrong_1(guest, hub, chip, udev, bus):
+    def lid(reading, state):
+        hub.say(f"accel {reading}")
+        libinput.expect(f"switch tablet-mode state {state}")
+
+    laptop, tablet, on_its_side = "0 -803 -596", "0 550 835", "1000 0 0"  # 100°, 300°, unknown
+    chip("mpu6050")
+    udev("input-id")
+    hub.say(f"accel {laptop}")
+    service = guest.sh("otolith-desktop --sensor-in-base mpu6050 2> /tmp/service & echo $!")
+    guest.wait("grep -q Reading /tmp/service")
+    libinput = guest.start("libinput-debug-events")
+    libinput.expect("DEVICE_ADDED +Otolith Tablet Mode")
+    for reading, state in (tablet, 1), (laptop, 0), (tablet, 1), (on_its_side, 0), (tablet, 1):
+        lid(reading, state)
+
+    desktop = guest.start("monitor-sensor", port=3)
+    desktop.expect("Has accelerometer")
+    hub.unplug()
+    libinput.expect("state 0")
+    desktop.expect("Accelerometer disappeared")
+    hub.plug()
+    libinput.expect("state 1")
+    hub.say("accel 1000 0 0")
+    desktop.expect("orientation changed: left-up")
+    desktop.end()
+    lid(tablet, 1)
+
+    real = guest.sh("uinput-pad switch & echo $!")
+    libinput.expect("state 0")
+    libinput.expect("DEVICE_REMOVED +Otolith")
+    guest.sh(f"kill {real}")
+    libinput.expect("state 1")
+    guest.sh(f"kill {service}; wait {service}")
+    libinput.expect("state 0")
+    libinput.end()
+
+
+def test_the_switch_outlasts_a_suspend_and_goes_with_a_killed_service(guest, chip, udev, bus):
+    chip("bmc150_accel")
+    chip("mpu6050")  # They read alike, so the lid is open flat.
+    udev("input-id")
+    libinput = guest.start("libinput-debug-events")
+    settings = "--sensor-in-base mpu6050 --hinge-tablet 170 --hinge-laptop 150"
+    service = guest.sh(f"otolith-desktop {settings} 2> /dev/null & echo $!")
+    libinput.expect("state 1")
+    guest.sh("echo +5 > /sys/class/rtc/rtc0/wakealarm; echo mem > /sys/power/state")
+    libinput.expect("state 0")
+    libinput.expect("state 1")
+    guest.sh(f"kill -9 {service}")
+    libinput.expect("DEVICE_REMOVED +Otolith")
+    libinput.end()
 
 
 def test_a_suspend_is_reported_and_survived(guest, chip):

@@ -3,16 +3,18 @@ import OtolithModel
 import OtolithSystem
 
 /// What libiio hides or does not know about a device on this machine.
-struct Sysfs {
-    static let root = "/sys/bus/iio/devices"
+package struct Sysfs {
+    package static let root = "/sys/bus/iio/devices"
 
-    let path: String
+    package let path: String
 
-    init(_ id: String) { path = "\(Self.root)/\(id)" }
+    package init(_ id: String) { path = "\(Self.root)/\(id)" }
 
-    subscript(file: String) -> String? { (try? Files.read("\(path)/\(file)"))?.withoutPadding }
+    package subscript(file: String) -> String? {
+        (try? Files.read("\(path)/\(file)"))?.withoutPadding
+    }
 
-    init(path: String) { self.path = path }
+    package init(path: String) { self.path = path }
 
     @discardableResult func write(_ text: String, to file: String) -> Bool {
         attribute(file)?.write(text) == 0
@@ -55,7 +57,7 @@ struct Sysfs {
     }
 
     /// A property in udev's database, which is where the hardware database's entries end up.
-    func udev(_ property: String) -> String? {
+    package func udev(_ property: String) -> String? {
         let id = path.dropFirst(Self.root.count + 1)
         let record = self["dev"].map { "c\($0)" } ?? "+iio:\(id)"
         let prefix = "E:\(property)="

@@ -29,6 +29,7 @@ final class Feed: @unchecked Sendable {
     /// The lock guards it.
     private var pace = PollPace(wanted: Setup.usualRate)
     private var mayHasten = false
+    private var isAtRest = false
     /// Whether another program keeps it from being read at all, for now.
     private(set) var isBusy = false
     /// Why the buffer is not being read, whenever it is not.
@@ -141,6 +142,7 @@ final class Feed: @unchecked Sendable {
         if settings.access == .polled { return .asked }
         if let owner { return .taken(by: owner) }
         if device.context.isBypassed { return .bypassed }
+        if poller != nil && settings.restRate != nil { return .shared }
         if poller != nil && setup.isBufferPromised { return .promised }
         guard taps.allSatisfy({ $0.triad.channels[0].format != nil }),
             !device.channels.contains(where: \.isHollow)
@@ -184,7 +186,8 @@ final class Feed: @unchecked Sendable {
                 deadline = due
             } else {
                 try poll(isSparse: watch.isSparse)
-                deadline = max(deadline + Int64(1e9 / pace.wanted), monotonicNow())
+                let rate = min(pace.wanted, (isAtRest ? settings.restRate : nil) ?? .infinity)
+                deadline = max(deadline + Int64(1e9 / rate), monotonicNow())
             }
         }
     }
@@ -305,6 +308,7 @@ final class Feed: @unchecked Sendable {
         guard batches == stream?.progress.batches ?? 0 else { return }
         change(to: isSparse && batches > 0 ? .mixed : .polled(reason))
         lastEffort = began
+        isAtRest = settings.restRate != nil && funnel.isAtRest(after: readings, at: began)
         funnel.send(readings, at: began + (monotonicNow() - began) / 2)
     }
 

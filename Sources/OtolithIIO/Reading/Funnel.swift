@@ -27,6 +27,9 @@ final class Funnel: @unchecked Sendable {
     private var latest = Int64.min
     private var nextAccel = Int64.min
     private var silence: String?
+    /// Each sensor's reading when it last moved, and the time of the latest of those.
+    private var anchors = Readings()
+    private var movedAt: Int64 = 0
 
     init(_ sink: any SourceSink) { self.sink = sink }
 
@@ -49,6 +52,23 @@ final class Funnel: @unchecked Sendable {
                     time: latest, accel: readings.accel, gyro: readings.gyro, mag: readings.mag)
                 sink?.send(.sample(sample))
             }
+        }
+    }
+
+    /// Whether for a second no accelerometer has changed by 0.5 m/s², which is 3° of tilt, nor the
+    /// gyroscope by 0.1 rad/s.
+    func isAtRest(after readings: Readings, at time: Int64) -> Bool {
+        lock.withLock {
+            func follow(_ anchor: inout Vector3?, _ reading: Vector3?, within limit: Double) {
+                guard let reading, anchor.map({ (reading - $0).length > limit }) ?? true else {
+                    return
+                }
+                (anchor, movedAt) = (reading, time)
+            }
+            follow(&anchors.accel, readings.accel, within: 0.5)
+            follow(&anchors.base, readings.base, within: 0.5)
+            follow(&anchors.gyro, readings.gyro, within: 0.1)
+            return time - movedAt > 1_000_000_000
         }
     }
 

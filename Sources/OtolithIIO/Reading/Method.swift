@@ -13,7 +13,7 @@ enum Method: Equatable {
 
     /// Why the buffer is not used.
     enum Reason: Equatable {
-        case asked, absent, bypassed, promised, silent
+        case asked, absent, bypassed, promised, shared, silent
         case taken(by: BufferOwner)
         case refused(Errno)
     }
@@ -49,6 +49,7 @@ extension Method.Reason {
         case .taken(let owner):
             "another program is using its buffer" + (owner == .unknown ? "" : " (\(owner.name))")
         case .promised: "its buffer is kept for the desktop's screen rotation"
+        case .shared: "that lets other programs read it too"
         case .silent: "its buffer is silent"
         case .refused(let error):
             switch error.number {
@@ -69,7 +70,7 @@ extension Method.Reason {
     /// What would make the buffer usable, if anything.
     func cure(for device: Device) -> String? {
         switch self {
-        case .asked, .absent, .bypassed, .promised, .taken(by: .program):
+        case .asked, .absent, .bypassed, .promised, .shared, .taken(by: .program):
             nil
         case .taken, .refused(Errno(EBUSY)):
             "If no program is using it, one was killed and left it on: "

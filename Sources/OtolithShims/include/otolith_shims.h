@@ -36,4 +36,8 @@ int otolith_shim_input_axis(int descriptor, unsigned code, struct otolith_shim_a
 
 void otolith_shim_input_use_monotonic_clock(int descriptor);
 
+/* An input device with SW_TABLET_MODE, which lasts until its descriptor is closed; or -1 and errno. */
+int otolith_shim_tablet_switch_create(const char *_Nonnull name);
+void otolith_shim_tablet_switch_set(int descriptor, int value);
+
 #endif

@@ -1,5 +1,6 @@
 /* Plays a motion sensor through uinput, with the properties that the real drivers give theirs.
- * Usage: uinput-pad sony|nintendo|hp X Y Z RX RY RZ, in counts. It lasts until it is killed. */
+ * Usage: uinput-pad sony|nintendo|hp X Y Z RX RY RZ, in counts; or uinput-pad switch, for a machine's
+ * own switch for tablet mode. It lasts until it is killed. */
 #include <fcntl.h>
 #include <linux/uinput.h>
 #include <stdio.h>
@@ -24,6 +25,12 @@ static void send(int device, int type, int code, int value) {
 int main(int argc, char **argv) {
     const struct model *model = models;
     int device = open("/dev/uinput", O_WRONLY);
+    if (argc == 2) {
+        ioctl(device, UI_SET_EVBIT, EV_SW);
+        ioctl(device, UI_SET_SWBIT, SW_TABLET_MODE);
+        ioctl(device, UI_DEV_SETUP, &(struct uinput_setup){.name = "Intel Virtual Switches"});
+        return ioctl(device, UI_DEV_CREATE) < 0 || pause();
+    }
     if (argc != 8 || device < 0) return 2;
     while (strcmp(model->word, argv[1])) model++;
     int is_pad = model->per_g > 0, axes = is_pad ? 6 : 3;

@@ -1,0 +1,151 @@
+import Otolith
+import OtolithBus
+import OtolithSystem
+
+/// After each thing that happens, runs the sensors that are needed and publishes what they say.
+final class Service {
+    /// In nanoseconds: for a hub's devices and udev's properties to appear; the longest that a claim
+    /// waits, since Qt blocks meanwhile; and between attempts to open a sensor.
+    private static let (settling, patience, retry): (Int64, Int64, Int64) = (
+        300_000_000, 3_000_000_000, 2_000_000_000
+    )
+
+    private let invocation: Invocation
+    private let loop: Loop
+    private let gaugeNews: Wakeup
+    private var settings: Settings
+    private var survey: Survey
+    private var tracker: Tracker?
+    private var (light, proximity): (GaugeReader?, GaugeReader?)
+    private var tabletSwitch: TabletSwitch?
+    private var pose = Pose()
+    private var (lux, isNear) = (0.0, false)
+    private var claimed: Sensors = []
+    private var (surveyAt, answerAt, retryAt): (Int64?, Int64?, Int64?)
+    private var lastComplaint = ""
+
+    init(_ invocation: Invocation, _ settings: Settings) throws(OtolithError) {
+        (self.invocation, self.settings) = (invocation, settings)
+        (loop, gaugeNews) = (try Loop(), try Wakeup())
+        survey = Survey(invocation.source, settings)
+    }
+
+    /// Returns when it is told to stop, with every sensor put back and the switch at 0.
+    func run() throws(OtolithError) {
+        defer { (tabletSwitch, tracker) = (nil, nil) }
+        let watch = try loop.watch(gaugeNews.descriptor)
+        defer { withExtendedLifetime(watch) {} }
+        publish()
+        try loop.joinBus()
+        (survey.description(settings) + survey.losses).forEach(log)
+        fitSwitch()
+        while true {
+            runSensors()
+            publish()
+            let news = try loop.wait(until: [surveyAt, answerAt, retryAt].compactMap { $0 }.min())
+            if news.contains(.stop) { return }
+            if news.contains(.reload) { reload() }
+            if news.contains(.devices) { surveyAt = surveyAt ?? monotonicNow() + Self.settling }
+            if hasCome(&surveyAt) { look() }
+        }
+    }
+
+    private func hasCome(_ time: inout Int64?) -> Bool {
+        guard let due = time, due <= monotonicNow() else { return false }
+        time = nil
+        return true
+    }
+
+    private func reload() {
+        do {
+            settings = try Settings(invocation)
+        } catch {
+            return log(error.message + " The earlier settings stand.")
+        }
+        tabletSwitch?.isOn = false
+        tracker = nil
+        look()
+        log("The settings were read again.")
+    }
+
+    private func look() {
+        let new = Survey(invocation.source, settings)
+        if exchange(&survey, with: new) != new { new.description(settings).forEach(log) }
+        if new.imu == nil { pose = Pose() }
+        retryAt = nil
+        fitSwitch()
+    }
+
+    private func fitSwitch() {
+        if survey.obstacleToTabletMode(settings) != nil {
+            tabletSwitch = nil
+        } else if tabletSwitch == nil {
+            tabletSwitch = attempt { () throws(OtolithError) in try TabletSwitch() }
+        }
+    }
+
+    private func attempt<Value>(_ body: () throws(OtolithError) -> Value) -> Value? {
+        do { return try body() } catch {
+            if exchange(&lastComplaint, with: error.message) != error.message { log(error.message) }
+            return nil
+        }
+    }
+
+    private func runSensors() {
+        let before = exchange(&claimed, with: Sensors(rawValue: otolith_bus_claimed()))
+        if !claimed.isSubset(of: before) { answerAt = answerAt ?? monotonicNow() + Self.patience }
+        let needed = claimed.intersection(survey.present)
+
+        let isWanted = tabletSwitch != nil || !needed.isDisjoint(with: [.accelerometer, .compass])
+        let plan = (isWanted ? survey.imu : nil).map {
+            Tracker.Plan(
+                imu: $0, readsBase: tabletSwitch != nil, readsField: needed.contains(.compass))
+        }
+        if hasCome(&retryAt) || plan == nil { retryAt = nil }
+        if plan != tracker?.plan && retryAt == nil {
+            tabletSwitch?.isOn = false
+            tracker = nil
+            pose.forgetHeading()
+            if let plan {
+                tracker = attempt { () throws(OtolithError) in
+                    try Tracker(plan, invocation.source, settings, on: loop)
+                }
+                if tracker == nil { retryAt = monotonicNow() + Self.retry }
+            }
+        }
+
+        func fit(_ reader: inout GaugeReader?, to gauge: Gauge?) {
+            guard reader?.gauge != gauge else { return }
+            reader = gauge.flatMap { try? GaugeReader($0, changed: gaugeNews) }
+        }
+        fit(&light, to: needed.contains(.light) ? survey.light : nil)
+        fit(&proximity, to: needed.contains(.proximity) ? survey.proximity : nil)
+    }
+
+    private func publish() {
+        gaugeNews.clear()
+        tracker?.update(&pose)
+        tabletSwitch?.isOn = tracker?.isTablet == true
+        let (brightness, nearness) = (light?.reading, proximity?.reading)
+        lux = brightness?.value ?? lux
+        isNear = nearness?.value.map { $0 > 0 } ?? isNear
+
+        var waiting: Sensors = []
+        if tracker?.hasAnswer == false { waiting.insert(.accelerometer) }
+        if tracker?.plan.readsField == true && pose.heading < 0 { waiting.insert(.compass) }
+        if brightness?.isReady == false { waiting.insert(.light) }
+        if nearness?.isReady == false { waiting.insert(.proximity) }
+        if hasCome(&answerAt) || answerAt == nil || waiting.isEmpty {
+            (waiting, answerAt) = ([], nil)
+        }
+
+        func text(_ word: StaticString) -> UnsafePointer<CChar> {
+            UnsafeRawPointer(word.utf8Start).assumingMemoryBound(to: CChar.self)
+        }
+        otolith_bus_publish(
+            otolith_bus_values(
+                present: survey.present.rawValue, orientation: text(pose.orientation),
+                tilt: text(pose.tilt), light: lux, heading: pose.heading, near: isNear),
+            ~waiting.rawValue)
+    }
+}

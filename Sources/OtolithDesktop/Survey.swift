@@ -1,0 +1,84 @@
+import Otolith
+import OtolithIIO
+import OtolithSystem
+
+/// What this machine has to offer, found without starting any sensor.
+struct Survey: Equatable {
+    /// The source of orientation, heading and hinge.
+    struct IMU: Equatable {
+        let title: String
+        /// For the setting `sensor`; nil for a log.
+        var key: String?
+        var hasCompass = true
+        var hasBase = true
+        /// Whether nothing says which sign the chip has. The library then takes the kernel's, but
+        /// the desktop has always taken x and y with the other, and matrices were written to suit it.
+        var isHalfTurned = false
+    }
+
+    private(set) var imu: IMU?
+    /// Why there is none.
+    private(set) var absence: String?
+    let light = Gauge.light
+    let proximity: Gauge?
+    let hasRealSwitch = TabletSwitch.hasRival
+
+    init(_ source: Monitor.Source, _ settings: Settings) {
+        proximity = Gauge.proximity(near: settings.nearLevel)
+        guard case .sensor(let uri) = source.kind else {
+            imu = IMU(title: "a replay", hasBase: source == .demo)
+            return
+        }
+        do {
+            let sensor = try SensorInfo.chosen(uri: uri, settings: settings.monitor.sensorInForce)
+            guard [nil, "display"].contains(sensor.location), sensor.accel.id.hasPrefix("iio")
+            else {
+                absence = "\(sensor.accel.name) is not in the display, so it turns no screen."
+                return
+            }
+            let hasBase = try SensorInfo.list(uri: uri).contains {
+                $0.location == "base" && $0.accel.id.hasPrefix("iio")
+            }
+            imu = IMU(
+                title: sensor.accel.name, key: sensor.key,
+                hasCompass: sensor.mag != nil && settings.monitor.sensor.mag,
+                hasBase: hasBase || settings.monitor.sensor.inBase != nil,
+                isHalfTurned: sensor.signOrigin == .default
+                    && [.default, .driver].contains(sensor.matrixOrigin))
+        } catch {
+            absence = error.message
+        }
+    }
+
+    var present: Sensors {
+        Sensors(
+            [
+                (Sensors.accelerometer, imu != nil), (.compass, imu?.hasCompass == true),
+                (.light, light != nil), (.proximity, proximity != nil),
+            ].filter(\.1).map(\.0))
+    }
+
+    /// A sentence for each sensor that udev has marked for the proxy, and that has no stand-in here.
+    var losses: [String] {
+        let folder = "/run/udev/data"
+        let records = Files.names(in: folder).compactMap { try? Files.read("\(folder)/\($0)") }
+        let types = records.map { $0.split(separator: "\n") }.flatMap { lines in
+            // The proxy passes over these too.
+            let isIgnored = ["ACCEL_LOCATION=base", "ID_BUS=usb", "ID_BUS=bluetooth"]
+                .contains { lines.contains("E:\($0)") }
+            return lines.filter { !isIgnored && $0.hasPrefix("E:IIO_SENSOR_PROXY_TYPE=") }
+                .flatMap { $0.drop { $0 != "=" }.dropFirst().split(separator: " ") }
+        }
+        let kinds: [(sensor: Sensors, endings: [String], use: String)] = [
+            (.accelerometer, ["accel"], "screen rotation"),
+            (.light, ["als", "light"], "automatic brightness"),
+            (.proximity, ["ssc-proximity"], "proximity"), (.compass, ["compass"], "the compass"),
+        ]
+        return kinds.filter { !present.contains($0.sensor) }.compactMap { kind in
+            types.first { kind.endings.contains(where: $0.hasSuffix) }.map {
+                "Only iio-sensor-proxy can read this machine's \($0) sensor, so switching loses "
+                    + "\(kind.use)."
+            }
+        }
+    }
+}

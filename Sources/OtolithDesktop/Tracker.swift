@@ -1,0 +1,61 @@
+import Otolith
+import OtolithSystem
+
+/// A running monitor, for as long as something needs one.
+final class Tracker {
+    /// What it reads. Any change needs a new tracker.
+    struct Plan: Equatable {
+        let imu: Survey.IMU
+        let readsBase: Bool
+        let readsField: Bool
+    }
+
+    let plan: Plan
+    private let monitor: Monitor
+    private let watch: Loop.Watch
+    private let settings: Orientation.Settings
+    private var states: [Monitor.State] = []
+    private var message = ""
+    private(set) var isTablet = false
+    /// Whether a claim has something to be answered with, if only that the sensor is silent.
+    private(set) var hasAnswer = false
+    private var hasReading = false
+
+    init(_ plan: Plan, _ source: Monitor.Source, _ settings: Settings, on loop: Loop)
+        throws(OtolithError)
+    {
+        var configuration = settings.monitor
+        configuration.detect = plan.readsBase ? [.orientation, .hinge] : .orientation
+        (configuration.sensor.name, configuration.sensor.base) = (plan.imu.key, plan.readsBase)
+        configuration.sensor.mag = plan.readsField
+        if plan.readsField {
+            (configuration.sensor.gyro, configuration.deviceMotionRate) = (true, 10)
+        }
+        // A gyroscope that is read seldom misses the start of a turn.
+        configuration.sensor.restRate = configuration.sensor.gyro ? 50 : 6
+        (self.plan, self.settings) = (plan, configuration.orientation)
+        monitor = try Monitor(source, configuration: configuration)
+        watch = try loop.watch(try monitor.descriptor())
+        _ = try monitor.listen(to: configuration.detect.union([.status, .deviceMotion])) {
+            [unowned self] in states.append($0.state)
+        }
+        try monitor.start()
+    }
+
+    deinit { monitor.close() }
+
+    /// Takes what has happened since the last call.
+    func update(_ pose: inout Pose) {
+        _ = try? monitor.dispatch()
+        for state in exchange(&states, with: []) {
+            let isHeard = state.status == .running && state.deviceMotion.gravity != .zero
+            pose.follow(
+                state, settings, isHalfTurned: plan.imu.isHalfTurned,
+                isFirst: isHeard && !hasReading)
+            hasReading = hasReading || isHeard
+            hasAnswer = hasReading || ![.starting, .running].contains(state.status)
+            isTablet = isHeard && [.tablet, .tent].contains(state.hinge.posture)
+            if exchange(&message, with: state.message) != state.message { log(state.message) }
+        }
+    }
+}
