@@ -138,7 +138,7 @@ extension Fusion {
             learnt[vector: first] = filter.calibration.bias
             for axis in 0..<3 { learnt[first + 3 + axis] = filter.biasVariance(on: axis) }
         }
-        if north.iron.isStarted {
+        if Self.hasCompass, north.iron.isStarted {
             var index = learnt.begin(.iron)
             learnt[index] = north.usesIron ? 1 : 0
             north.iron.kalman.withStoredNumbers {
@@ -159,7 +159,7 @@ extension Fusion {
                 bias: bias, variances: learnt[vector: first + 3], floor: Tuning.Bias.restart)
             integrator.strapdown.calibrate(filter.calibration)
         }
-        guard learnt.has(.iron) else { return }
+        guard Self.hasCompass, learnt.has(.iron) else { return }
         var (iron, index) = (Iron(), Learnt.Part.iron.words.lowerBound)
         let isUsed = learnt[index] != 0
         iron.kalman.withStoredNumbers {

@@ -57,7 +57,8 @@ public func otolith_core_update(
 ) -> Int32 {
     CoreMemory.using(core) { engine in
         guard engine.isInOrder(time) else { return OTOLITH_CORE_ERROR_TIME }
-        let sample = SampleView(time: time, accel: accel, gyro: gyro, mag: mag)
+        let sample = SampleView(
+            time: time, accel: accel, gyro: gyro, mag: Fusion.hasCompass ? mag : nil)
         guard engine.fusion.hasCorrections else {
             return Int(truncatingIfNeeded: engine.update(sample).bits)
         }
@@ -72,7 +73,8 @@ public func otolith_core_fuse(
     _ gyro: UnsafePointer<Float>?, _ mag: UnsafePointer<Float>?
 ) -> Int32 {
     CoreMemory.using(core) { engine in
-        engine.fusion.update(time: time, accel: accel, gyro: gyro, mag: mag)
+        engine.fusion.update(
+            time: time, accel: accel, gyro: gyro, mag: Fusion.hasCompass ? mag : nil)
         return 0
     }
 }

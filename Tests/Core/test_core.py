@@ -160,9 +160,10 @@ def test_the_header_agrees_with_the_library(prefix):
 
 
 @pytest.mark.slow
-def test_the_firmware_example_runs_on_the_emulated_board(core, tmp_path):
+def test_the_firmware_example_runs_on_the_emulated_board(tmp_path):
     folder = shutil.copytree(ROOT / "bindings/firmware", tmp_path / "firmware")
-    command = ["make", "--silent", "run", f"CORE={core('cortex-m4f')[1]}"]
+    subprocess.run([ROOT / "scripts/core", "--no-compass", "cortex-m4f", tmp_path], check=True)
+    command = ["make", "--silent", "run", f"CORE={tmp_path}"]
     options = {"cwd": folder, "stdin": subprocess.DEVNULL, "text": True, "timeout": 300}
     lines = subprocess.check_output(command, **options).splitlines()
     assert lines == ["level", "out of level", "TIPPED", "the sensor has failed", "unknown"]

@@ -1,6 +1,6 @@
 # On Debian: apt install gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
 
-CORE = ../../build/core/cortex-m4f
+CORE = ../../build/core/alarm
 CC = arm-none-eabi-gcc
 CFLAGS = -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=picolibc.specs \
 	-Os -Wall -Wextra -Werror
@@ -11,7 +11,7 @@ alarm.elf: $(SOURCES) board.h board.ld $(CORE)/libotolith-core.a
 		-nostartfiles -T board.ld -Wl,--gc-sections -L$(CORE) -lotolith-core -lm
 
 $(CORE)/libotolith-core.a:
-	../../scripts/core cortex-m4f $(CORE)
+	../../scripts/core --no-compass cortex-m4f $(CORE)
 
 # With sleep=off, the emulated seconds pass as fast as they can.
 run: alarm.elf

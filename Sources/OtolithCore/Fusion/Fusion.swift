@@ -235,9 +235,19 @@ public struct Fusion: Sendable {
         return (block, outcome)
     }
 
+    /// False in a core library that was built without it, to be smaller.
+    @inline(__always) package static var hasCompass: Bool {
+        #if OTOLITH_NO_COMPASS
+            false
+        #else
+            true
+        #endif
+    }
+
     @inline(never) private mutating func findNorth(
         _ block: Block, isLost: Bool, correction: Quaternion
     ) {
+        guard Self.hasCompass else { return }
         if !isLost {
             north.update(
                 block, offset: integrator.strapdown.hardIron,
@@ -259,7 +269,9 @@ public struct Fusion: Sendable {
     }
 
     @inline(never) private mutating func followField() {
-        guard let step = integrator.fieldStep.take(), integrator.hasPose else { return }
+        guard Self.hasCompass, let step = integrator.fieldStep.take(), integrator.hasPose else {
+            return
+        }
         let axes = integrator.strapdown.attitude.matrix
         let reading = integrator.magnetometer.reading.vector - integrator.strapdown.hardIron
         north.follow(axes * reading, axes: axes, step: step, hasGyro: integrator.kind != .unaided)

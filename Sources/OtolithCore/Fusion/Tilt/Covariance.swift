@@ -12,11 +12,14 @@
 struct Covariance {
     private typealias Rows = UnsafeMutablePointer<Lanes>
 
-    /// 88 rows.
-    private var storage = (
-        SixtyFour(repeating: Lanes()), Eight(repeating: Lanes()), Eight(repeating: Lanes()),
-        Eight(repeating: Lanes())
-    )
+    #if hasFeature(Embedded)
+        private var storage = InlineArray<88, Lanes>(repeating: Lanes())
+    #else
+        private var storage = (
+            SixtyFour(repeating: Lanes()), Eight(repeating: Lanes()), Eight(repeating: Lanes()),
+            Eight(repeating: Lanes())
+        )
+    #endif
 
     @inline(__always) init() {}
 
