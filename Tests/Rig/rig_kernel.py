@@ -5,11 +5,13 @@ import os
 import re
 import shlex
 import shutil
+import socket
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
-from rig_output import Output, Recording
+from rig_output import Output, Recording, until
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "otolith"
 MODULES = [
@@ -190,10 +192,14 @@ class Guest:
         ]
         command += ["-display", "none", "-kernel", kernel, "-initrd", folder / "initramfs"]
         command += ["-append", "console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests"]
+        self._monitor, theirs = socket.socketpair()
+        command += ["-chardev", f"socket,id=m,fd={theirs.fileno()}", "-mon", "chardev=m"]
         for number, port in enumerate(self.ports):
             command += ["-serial", "stdio" if number == 1 else f"file:{port}"]
-        with self.ports[1].open("wb") as output:
-            self._qemu = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, bufsize=0)
+        with self.ports[1].open("wb") as output, theirs:
+            self._qemu = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=output, bufsize=0, pass_fds=[theirs.fileno()]
+            )
 
     def wait_for_boot(self):
         self._shell.expect("^ready")
@@ -201,11 +207,28 @@ class Guest:
     def close(self):
         self._qemu.kill()
         self._qemu.communicate()
+        self._monitor.close()
 
-    def sh(self, line, check=True):
+    def suspend(self):
+        """QEMU wakes it, since on a busy host an alarm may ring before the guest is asleep."""
+
+        def is_asleep():
+            self._monitor.sendall(b"info status\n")
+            time.sleep(0.2)
+            return b"suspended" in self._monitor.recv(1 << 20)
+
+        def wake():
+            until(is_asleep, lambda: "the guest to suspend", 80)
+            time.sleep(3)
+            self._monitor.sendall(b"system_wakeup\n")
+
+        self.sh("echo mem > /sys/power/state", meanwhile=wake)
+
+    def sh(self, line, check=True, meanwhile=lambda: None):
         assert not self._is_busy, "the guest has hung"
         self._is_busy = True
         self._qemu.stdin.write(line.encode() + b"\n")
+        meanwhile()
         output, _, status = self._shell.expect(r"\A(?s:.*?)@exit \d+\n").rpartition("@exit ")
         self._is_busy = False
         assert status == "0" or not check, f"{line}: {output}"

@@ -341,7 +341,7 @@ def test_the_switch_outlasts_a_suspend_and_goes_with_a_killed_service(guest, chi
     settings = "--sensor-in-base mpu6050 --hinge-tablet 170 --hinge-laptop 150"
     service = guest.sh(f"otolith-desktop {settings} 2> /dev/null & echo $!")
     libinput.expect("state 1")
-    guest.sh("echo +5 > /sys/class/rtc/rtc0/wakealarm; echo mem > /sys/power/state")
+    guest.suspend()
     libinput.expect("state 0")
     libinput.expect("state 1")
     guest.sh(f"kill -9 {service}")
@@ -353,7 +353,7 @@ def test_a_suspend_is_reported_and_survived(guest, chip):
     chip("mpu6050")
     host = guest.host()
     host.expect("^tilt\tup none")
-    guest.sh("echo +5 > /sys/class/rtc/rtc0/wakealarm; echo mem > /sys/power/state")
+    guest.suspend()
     host.expect("^stalled.*suspended")
     host.expect("^tilt\tunknown unknown")
     host.expect("^tilt\tup none")
