@@ -12,6 +12,11 @@ let examples: [Target] = ["CountFlips", "FuseSamples", "ReadLog", "TabletMode", 
     .executableTarget(name: $0, dependencies: library, path: "bindings/swift/\($0)")
 }
 
+let asyncExamples: [Target] = ["MotionModel", "RotateScreen"].map {
+    .executableTarget(
+        name: $0, dependencies: library + ["OtolithStreamsAsync"], path: "bindings/swift/\($0)")
+}
+
 let package = Package(
     name: "Otolith",
     products: [
@@ -22,7 +27,7 @@ let package = Package(
         .executable(name: "otolith-cli", targets: ["OtolithCLI"]),
         .executable(name: "otolith-desktop", targets: ["OtolithDesktop"]),
     ],
-    targets: examples + [
+    targets: examples + asyncExamples + [
         .target(name: "OtolithStreams"),
         .target(name: "OtolithStreamsAsync", dependencies: ["OtolithStreams"]),
         .target(name: "OtolithShims"),
@@ -34,7 +39,8 @@ let package = Package(
         .target(name: "OtolithSystem", dependencies: model + ["OtolithShims"]),
         .target(name: "OtolithLibIIO"),
         .target(name: "OtolithIIO", dependencies: system + ["OtolithLibIIO", "OtolithShims"]),
-        .target(name: "OtolithLogs", dependencies: system),
+        .target(name: "OtolithLibArchive"),
+        .target(name: "OtolithLogs", dependencies: system + ["OtolithLibArchive"]),
         .target(name: "Otolith", dependencies: parts + ["OtolithShims"]),
         .target(name: "OtolithHeader"),
         .target(name: "OtolithC", dependencies: library + ["OtolithHeader", "OtolithShims"]),
@@ -43,9 +49,6 @@ let package = Package(
         .executableTarget(
             name: "OtolithDesktop", dependencies: library + ["OtolithBus", "OtolithShims"]),
 
-        .executableTarget(
-            name: "RotateScreen", dependencies: library + ["OtolithStreamsAsync"],
-            path: "bindings/swift/RotateScreen"),
         .executableTarget(
             name: "SearchModel", dependencies: ["OtolithStreams", "OtolithStreamsAsync"],
             path: "bindings/swift/SearchModel"),

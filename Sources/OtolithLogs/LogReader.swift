@@ -1,4 +1,3 @@
-import Glibc
 import OtolithModel
 import OtolithSystem
 
@@ -13,15 +12,13 @@ protocol FormatReader: AnyObject {
 /// Streams a recording, or another logger's files, as the inputs of a source.
 /// One thread at a time may read; any may cancel.
 package final class LogReader: InputReader, @unchecked Sendable {
-    private static let fileLimit = 256
-
     private let cancellation: Cancellation
     private let settings: LogSettings
-    private var files: [(file: InputFile, required: Bool)] = []
+    private let files: LogFiles.List
     private var format: (any FormatReader)?
     private var end: SourceInput?
 
-    /// `paths` are files, folders, or `-` for standard input. This never waits for a pipe, so what
+    /// `paths` are files, folders, archives, or `-` for standard input. This never waits for a pipe, so what
     /// is wrong with a pipe's content comes from `next()`, as `.end`.
     package init(paths: [String], settings: LogSettings) throws(OtolithError) {
         for setting in LogSettings.all { try setting.check(settings) }
@@ -31,18 +28,7 @@ package final class LogReader: InputReader, @unchecked Sendable {
         }
         cancellation = try Cancellation()
         self.settings = settings
-        for path in paths {
-            let found = try Self.tables(inFolder: path)
-            guard files.count + (found?.count ?? 1) <= Self.fileLimit else {
-                throw OtolithError(
-                    .data,
-                    "There are more files than the limit of \(Self.fileLimit). Give the files of one log."
-                )
-            }
-            for path in found ?? [path] {
-                files.append((try InputFile(path: path, cancellation: cancellation), found == nil))
-            }
-        }
+        files = try LogFiles.open(paths, cancellation)
         try requireMemory(8 + 2 * files.count, of: 1 << 20, to: "study the log")
         if files.allSatisfy({ $0.file.size != nil }) { format = try recognise() }
     }
@@ -98,8 +84,11 @@ package final class LogReader: InputReader, @unchecked Sendable {
     private func recognise() throws(OtolithError) -> any FormatReader {
         for (file, required) in files {
             let version: Int?
-            do { version = try RecordingReader.version(of: file) } catch {
-                if required { throw error }
+            do throws(OtolithError) {
+                if let kind = try FileKind.of(file) { throw kind.refusal(of: file) }
+                version = try RecordingReader.version(of: file)
+            } catch {
+                if required { throw FileKind.explain(error, in: file) }
                 continue
             }
             guard let version else { continue }
@@ -108,30 +97,8 @@ package final class LogReader: InputReader, @unchecked Sendable {
             }
             return try RecordingReader(file, version: version)
         }
-        return try TableReader(files: files, settings: settings)
-    }
-
-    /// The files that may be tables, in the order of their names; nil if `path` is no folder.
-    private static func tables(inFolder path: String) throws(OtolithError) -> [String]? {
-        guard path != "-", path.fileType == S_IFDIR else { return nil }
-        let endings = [".csv", ".tsv", ".txt", ".gcsv", ".dat", ".log"]
-        let paths = try visibleNames(in: path)
-            .filter { endings.contains(where: $0.lowercased().hasSuffix) }
-            .map { path + (path.hasSuffix("/") ? "" : "/") + $0 }
-            .filter { $0.fileType == S_IFREG }
-        guard !paths.isEmpty else {
-            throw OtolithError(
-                .notFound,
-                "\(path.printable) has no file that ends in \(endings.joined(separator: ", ")). Give the log's own folder, or its files."
-            )
+        do { return try TableReader(files: files, settings: settings) } catch {
+            throw files.count == 1 ? FileKind.explain(error, in: files[0].file) : error
         }
-        return paths
-    }
-}
-
-extension String {
-    fileprivate var fileType: mode_t? {
-        var status = stat()
-        return stat(self, &status) == 0 ? status.st_mode & S_IFMT : nil
     }
 }

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$root/build/fuzz-logs
 mkdir -p "$work/Sources/fuzzer" "$work/corpus" "$work/files"
 cd "$work"
-for module in Core Kernels Model Shims System Logs; do
+for module in Core Kernels Model Shims System LibArchive Logs; do
     ln -sfn "$root/Sources/Otolith$module" Sources/
 done
 ln -sf "$root/Tests/Fuzz/logs.swift" Sources/fuzzer/
@@ -19,7 +19,8 @@ let package = Package(name: "Fuzz", targets: [
     .target(name: "OtolithCore", dependencies: ["OtolithKernels"]),
     .target(name: "OtolithModel", dependencies: ["OtolithCore"]),
     .target(name: "OtolithSystem", dependencies: ["OtolithCore", "OtolithModel", "OtolithShims"]),
-    .target(name: "OtolithLogs", dependencies: system),
+    .target(name: "OtolithLibArchive"),
+    .target(name: "OtolithLogs", dependencies: system + ["OtolithLibArchive"]),
     .target(name: "fuzzer", dependencies: system + ["OtolithLogs"]),
 ])
 END

@@ -134,7 +134,7 @@ final class TextFormTests: LogTestCase {
     func testWhatCannotBeReadIsRefusedWithItsCause() {
         assertRefused(try read(""), mentioning: "empty")
         assertRefused(try read("t,ax,ay,az\n"), mentioning: "no rows")
-        assertRefused(try read("PK\u{3}\u{4}..."), mentioning: "zip")
+        assertRefused(try read("PK\u{3}\u{4}..."), mentioning: "cannot be unpacked")
         assertRefused(try read(usual.swapping(".", ",")), mentioning: "both cells and decimals")
         assertRefused(
             try read(Wobble.text("t,ax,ay,az") { "\($0.s),(0.5),0,9.8" }), mentioning: "line 2",

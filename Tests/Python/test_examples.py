@@ -78,6 +78,13 @@ def test_an_actor_turns_the_screen(build_swift, demo):
     ]
 
 
+def test_the_ported_view_model(build_swift, tmp_path):
+    rows = (f"{i / 100},0,0,{-9.81 if 100 < i < 200 else 9.81}\n" for i in range(300))
+    (tmp_path / "flip.csv").write_text("t,ax,ay,az\n" + "".join(rows))
+    lines = output(build_swift("MotionModel"), tmp_path / "flip.csv")
+    assert lines == ["not face down", "face down", "not face down"]
+
+
 def test_an_event_loop_hears_the_drop(build_c, demo):
     assert output(build_c("bindings/c/poll_for_drops.c"), demo) == ["falling", "hit at 9 g"]
 

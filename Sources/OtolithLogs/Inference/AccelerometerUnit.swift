@@ -51,7 +51,10 @@ extension Planner {
             return (stated, reason(source, stated))
         }
         let needsProof = stated != nil || seemsLinear || offersGravity && plan.parts.count == 1
-        let units = Self.usualUnits + (size.isWhole && size.length > 40 ? [size.countUnit] : [])
+        let large =
+            [Unit.millimetresPerSecond2]
+            + (size.isWhole && size.length > 40 ? [size.countUnit] : [])
+        let units = Self.usualUnits + large.sorted { abs(size.inG($0) - 1) < abs(size.inG($1) - 1) }
         if let unit = units.first(where: size.isClearly)
             ?? Self.usualUnits.first(where: { !needsProof && size.fits($0) }),
             !(seemsLinear && (accel.unit != nil || offersGravity || Logger.isLinear(accel.table)))
@@ -79,7 +82,7 @@ extension Planner {
         throw OtolithError(
             .data,
             "\(accel.description) are typically \(size.length.fixed(1)) long, which is not gravity in any usual unit. If they are "
-                + "an accelerometer's, set its scale in \(flag("accel_unit", size.countUnit.name))."
+                + "an accelerometer's, set its scale in \(flag("accel_unit", size.likelyScale))."
         )
     }
 
@@ -102,7 +105,8 @@ extension Planner {
         let accel = plan.lead.triplet
         let name = accel.table.file.name
         guard
-            let sign = settings.accelSign ?? (plan.logger?.sign ?? { _, _ in .normal })(accel, unit)
+            let sign = settings.accelSign
+                ?? (plan.logger?.sign ?? { _, _, _ in .normal })(accel, unit, files.map(\.file))
         else {
             throw OtolithError(
                 .data,

@@ -7,7 +7,7 @@ struct ClockFinder {
     let logger: Logger?
     /// The name of the accelerometer's time column, which its sister files are likely to share.
     var preferred: String?
-    /// The unit of that column.
+    /// The unit of that column, where this one must have the same.
     var preferredUnit: Unit?
 
     private var table: Table { sensor.table }
@@ -179,8 +179,7 @@ struct ClockFinder {
             return (unit, "the rule of \(logger.name)")
         }
         let name = table.name(candidate.column)
-        // A speed comes at any rate, so its steps do not tell.
-        if sensor.quantity == .speed, name == preferred?.quoted, let preferredUnit {
+        if name == preferred?.quoted, let preferredUnit {
             return (preferredUnit, "the accelerometer's column of that name")
         }
         let units = [Unit.second, .millisecond, .microsecond, .nanosecond]

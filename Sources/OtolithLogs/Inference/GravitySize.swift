@@ -59,6 +59,12 @@ struct GravitySize {
             || stretches.contains { hypot($0.length - g, $0.deviation) < 0.1 * g }
     }
 
+    /// A value for `accel_unit` that makes the readings one g long.
+    var likelyScale: String {
+        (0.9...1.1).contains(inG(countUnit))
+            ? countUnit.name : "g/\(length.fixed(length < 100 ? 2 : 0))"
+    }
+
     /// The scale of a chip's raw counts: nearly always a power of two for each g.
     var countUnit: Unit {
         let counts = exp2(log2(length).rounded())

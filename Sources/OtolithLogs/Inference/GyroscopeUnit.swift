@@ -45,6 +45,23 @@ extension Planner {
         }
     }
 
+    /// The same columns as a gyroscope, if they measure the turning that the accelerometer sees.
+    func asGyroscope(_ other: Triplet, in plan: Plan) -> Triplet? {
+        let gyro = Triplet(
+            table: other.table, columns: other.columns, quantity: .gyro,
+            reason: "they measure the turning that the accelerometer sees")
+        var trial = plan
+        guard other.rank >= 0, !settings.columnChoice.omitted.contains(.gyro),
+            (try? add(gyro, to: &trial)) != nil,
+            let (agreement, _) = try? study(trial, rows: Self.surveyRows)
+        else { return nil }
+        // A field keeps its length, and a rate does not.
+        let axes = other.columns.map(other.table.numbers)
+        let sizes = zip(axes[0], zip(axes[1], axes[2])).map { Vector3($0, $1.0, $1.1).length }
+        let varies = sizes.quantile(0.05) ?? 0 < 0.6 * (sizes.quantile(0.95) ?? 0)
+        return varies && agreement.blocks >= 10 && agreement.correlation > 0.6 ? gyro : nil
+    }
+
     /// Also says whether the whole log was read.
     private func study(_ plan: Plan, rows: Int) throws(OtolithError) -> (Agreement, Bool) {
         var agreement = Agreement()

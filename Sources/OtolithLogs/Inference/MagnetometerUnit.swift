@@ -15,7 +15,7 @@ extension Planner {
             size.map { (15...90).contains($0 * unit.factor) } ?? true
         }
         let habit = plan.logger?.units[.mag].flatMap {
-            plan.logger?.name != "ROS" || fits($0) ? $0 : nil
+            plan.logger?.isSureOfField == true || fits($0) ? $0 : nil
         }
         var (unit, reason) = (settings.unit(of: .mag), "the mag_unit setting")
         if unit == nil {
@@ -23,6 +23,13 @@ extension Planner {
                 mag.unit ?? habit,
                 mag.unit != nil ? "the header" : "the rule of \(plan.logger?.name ?? "")"
             )
+        }
+        var against = ""
+        // No iron makes the field a hundred times as strong, or as weak.
+        if settings.unit(of: .mag) == nil, let stated = unit, let size,
+            !(0.5...5000).contains(size * stated.factor)
+        {
+            (unit, against) = (nil, ", not \(stated.name) as \(reason) has it")
         }
         if let unit, let size, !fits(unit), !settings.knowsIron {
             plan.notes.append(
@@ -39,7 +46,7 @@ extension Planner {
                 "the size of the field"
             )
             plan.notes.append(
-                "\(name): the magnetometer was taken to be in \(unit?.name ?? ""). \(flag("mag_unit")) overrides."
+                "\(name): the magnetometer was taken to be in \(unit?.name ?? "")\(against). \(flag("mag_unit")) overrides."
             )
         }
         plan.find("magnetometer unit", unit?.name ?? "", because: reason)

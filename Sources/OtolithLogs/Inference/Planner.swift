@@ -12,22 +12,22 @@ struct Planner {
     private(set) var tables: [Table] = []
     private var triplets: [Triplet] = []
     private var notes: [String] = []
-    /// The files that were given by name.
-    private let given: [InputFile]
+    let files: LogFiles.List
 
-    /// A file that is not `required` was merely found in a folder, and may be something else.
-    init(files: [(file: InputFile, required: Bool)], settings: LogSettings) throws(OtolithError) {
-        self.settings = settings
-        given = files.filter(\.required).map(\.file)
+    init(files: LogFiles.List, settings: LogSettings) throws(OtolithError) {
+        (self.settings, self.files) = (settings, files)
         var failures: [OtolithError] = []
         for (file, required) in files {
             do {
                 try add(file)
             } catch {
-                if required || error.code != .data { throw error }
+                let (error, title) = (FileKind.explain(error, in: file), file.title)
+                let mayHoldTimes = title.has(.time) && files.count > 1
+                if required && !mayHoldTimes || error.code != .data { throw error }
                 failures.append(error)
-                let title = Label(String(file.path.split(separator: "/").last ?? ""))
-                if title.sensor != nil, !title.isTerse { notes.append(error.message) }
+                if title.sensor != nil, !title.isTerse, !mayHoldTimes {
+                    notes.append(error.message)
+                }
             }
         }
         if tables.isEmpty, let failure = failures.first { throw failure }
@@ -44,9 +44,8 @@ struct Planner {
 
     private mutating func add(_ file: InputFile) throws(OtolithError) {
         let choice = settings.columnChoice
-        for var table in try Head(file, settings: settings).tables(settings: settings)
+        for table in try Head(file, settings: settings).tables(settings: settings)
         where !table.rows.isEmpty {
-            if let names = Logger.names(for: table) { table.rename(names) }
             var chosen = try table.triplets(chosen: choice)
             // The same three columns of several files, or kinds of row, are told apart by title.
             if chosen.count == 1, !table.title.isTerse,
@@ -74,8 +73,22 @@ struct Planner {
 
     func plan() throws(OtolithError) -> Plan {
         var plan = try accelerometer()
-        for quantity in [Quantity.gyro, .mag] {
-            guard let triplet = try companion(quantity, of: plan.lead.triplet) else {
+        var (gyro, mag) = (try companion(.gyro, in: &plan), try companion(.mag, in: &plan))
+        if gyro == nil, plan.logger?.isPlain != true, let named = mag,
+            let found = asGyroscope(named, in: plan)
+        {
+            (gyro, mag) = (found, nil)
+            plan.notes.append(
+                "\(named.description) were read as a gyroscope, since \(found.reason). \(flag("columns")) overrides."
+            )
+        }
+        if gyro == nil, let turning = tables.lazy.flatMap(\.rotations).first,
+            turning.table.head.dialect.isProse, !settings.columnChoice.omitted.contains(.gyro)
+        {
+            gyro = settings.gyroUnit != nil ? turning : asGyroscope(turning, in: plan)
+        }
+        for (quantity, triplet) in [(Quantity.gyro, gyro), (.mag, mag)] {
+            guard let triplet else {
                 noteUnused(quantity, in: &plan)
                 continue
             }
@@ -133,7 +146,7 @@ struct Planner {
         for (accel, gravity) in choices {
             let logger = Logger.recognise(accel.table)
             let clock = Result { () throws(OtolithError) in
-                try ClockFinder(sensor: accel, settings: settings, logger: logger).find()
+                try self.clock(by: ClockFinder(sensor: accel, settings: settings, logger: logger))
             }
             // Missing gravity is the graver fault, so it is looked for even without times.
             let standIn = Clock(
@@ -153,7 +166,7 @@ struct Planner {
                 if failure == nil || gravity != nil { failure = error }
                 continue
             }
-            try refuseRivals(of: accel)
+            if let error = rivalry(of: accel) { throw error }
             let rest = plan.findings
             plan.findings = []
             describe(&plan, clock: try clock.get(), gravity: gravity)
@@ -191,30 +204,43 @@ struct Planner {
         }
     }
 
-    private func all(_ quantity: Quantity) -> [Triplet] {
+    func all(_ quantity: Quantity) -> [Triplet] {
         triplets.filter { $0.quantity == quantity }
     }
 
     /// The sensor that is most likely to sit in the same device as the accelerometer.
-    private func companion(_ quantity: Quantity, of accel: Triplet) throws(OtolithError) -> Triplet?
+    private func companion(_ quantity: Quantity, in plan: inout Plan) throws(OtolithError)
+        -> Triplet?
     {
+        let accel = plan.lead.triplet
+        let rivals = { (other: Triplet) in other.sharesRows(with: accel) ? nil : rivalry(of: other)
+        }
         func distance(_ other: Triplet) -> [Int] {
             [
                 other.rank < 0 ? 0 : 1, other.sharesRows(with: accel) ? 0 : 1,
                 -other.owner.intersection(accel.owner).count, other.rank,
+                rivals(other) == nil ? 0 : 1,
             ]
         }
-        guard
-            let best = all(quantity).min(by: {
-                distance($0).lexicographicallyPrecedes(distance($1))
-            })
-        else { return nil }
-        if !best.sharesRows(with: accel) { try refuseRivals(of: best) }
+        // What an estimator's file calls a field is no sensor's reading.
+        let candidates = all(quantity).filter { other in
+            let title = other.table.title
+            return other.table.file === accel.table.file || title.sensor != nil
+                || !title.has(.derived)
+        }
+        let best = candidates.map { ($0, distance($0)) }.min {
+            $0.1.lexicographicallyPrecedes($1.1)
+        }?.0
+        guard let best, let error = rivals(best) else { return best }
+        guard quantity == .mag else { throw error }
+        plan.notes.append(
+            "There is more than one magnetometer: \(best.description) were read. To choose, give the files."
+        )
         return best
     }
 
     /// Two files with the same sensor are two logs, and nothing says which is meant.
-    private func refuseRivals(of chosen: Triplet) throws(OtolithError) {
+    private func rivalry(of chosen: Triplet) -> OtolithError? {
         func kind(_ triplet: Triplet) -> [String] {
             triplet.table.title.words.filter {
                 $0 == "total" || Vocabulary.meanings[$0] == .secondBest
@@ -224,8 +250,8 @@ struct Planner {
             $0.rank == chosen.rank && $0.isLinear == chosen.isLinear && kind($0) == kind(chosen)
                 && $0.table.file !== chosen.table.file && $0.table.names == chosen.table.names
         }
-        guard let rival else { return }
-        throw OtolithError(
+        guard let rival else { return nil }
+        return OtolithError(
             .data,
             "\(chosen.table.file.name) and \(rival.table.file.name) both hold the \(chosen.quantity.noun). Give the "
                 + "files of one log, one for each sensor; join the parts of a long log with cat.")
@@ -259,8 +285,11 @@ struct Planner {
             finder.preferred = leadColumns.first.flatMap {
                 lead.triplet.table.names.dropFirst($0).first
             }
-            finder.preferredUnit = lead.clock.unit
-            part.clock = try finder.find()
+            // A speed comes at any rate, so its steps do not tell; a logger has one rule for all its files.
+            let hasRule =
+                plan.logger.map { !$0.isPlain && $0.units[.time] == lead.clock.unit } == true
+            if triplet.quantity == .speed || hasRule { finder.preferredUnit = lead.clock.unit }
+            part.clock = try clock(by: finder)
             try align(&part, with: &plan)
         }
         plan.parts.append(part)
@@ -287,46 +316,18 @@ struct Planner {
         )
     }
 
-    private func noteUnused(_ quantity: Quantity, in plan: inout Plan) {
-        let table = plan.lead.triplet.table
-        guard !settings.columnChoice.omitted.contains(quantity),
-            let column = table.labels.firstIndex(where: {
-                $0.sensor == quantity && !$0.isSomethingElse && !$0.isTime
-                    && ($0.axis != nil || quantity == .gyro && !$0.isTerse)
-            })
-        else { return }
-        plan.notes.append(
-            "\(table.file.name): \(table.name(column)) was not read, for lack of all three of the \(quantity.noun)'s axes. "
-                + "Name them in \(flag("columns")).")
-    }
-
-    /// Those that were given by name, or that are named after a sensor which the plan lacks.
-    private func noteUnreadFiles(in plan: inout Plan) {
-        let lacking = [Quantity.gyro, .mag].filter {
-            all($0).isEmpty && !settings.columnChoice.omitted.contains($0)
-        }
-        let promising = tables.filter {
-            !$0.title.isTerse && $0.title.sensor.map(lacking.contains) == true
-        }
-        let unread = Set((given + promising.map(\.file)).map(\.name))
-            .subtracting(plan.parts.map(\.triplet.table.file.name))
-        guard !unread.isEmpty else { return }
-        plan.notes.append(
-            "Nothing was read from \(unread.sorted().prefix(8).joined(separator: ", "))\(unread.count > 8 ? ", ..." : ""). To add a sensor, "
-                + "a file needs columns named like gyro_x, gyro_y and gyro_z.")
-    }
-
     private var noAccelerometer: OtolithError {
         guard let table = tables.first else {
             return OtolithError(.data, "The log has no rows. Export or record it again.")
         }
         let names = Set(tables.map(\.file.name))
         if table.names.isEmpty, names.count == 1 {
+            let columns = table.likelyColumns
             return OtolithError(
                 .data,
-                "\(table.file.name) has no header, so its \(table.width) columns are unknown. Set "
-                    + "\(flag("columns", "t,ax,ay,az,gx,gy,gz")) in their order, with - for one to skip. Without times, set "
-                    + "\(flag("rate", "HZ")); for raw counts, set the scale in \(flag("accel_unit", "g/16384")) and \(flag("gyro_unit", "deg/s/131"))."
+                "\(table.file.name) has no header, so its \(table.width) columns are unknown. Name them in their "
+                    + "order, with - for one to skip, as in \(flag("columns", columns)). Without times, set \(flag("rate", "HZ")). "
+                    + "For raw counts, set the scale in \(flag("accel_unit")) and \(flag("gyro_unit"))."
             )
         }
         let place =

@@ -16,6 +16,8 @@ struct Clock {
     }
 
     var source: Source
+    /// Where the source's columns are, if in a file of their own with a row for each of the table's.
+    var table: Table?
     /// The usual time from one row to the next, in nanoseconds; nil if one row is all there is.
     var period: Double?
     /// That of a column of numbers.

@@ -14,7 +14,8 @@ struct QuickRow: ~Copyable {
     init?(_ table: Table, channels: [ColumnTriple], clock: Clock.Source, needed: Int) {
         let dialect = table.head.dialect
         let places = channels.flatMap { [$0.x, $0.y, $0.z] }
-        guard dialect.delimiter != .space, !dialect.hasArrows, table.filters.isEmpty,
+        guard dialect.delimiter != .space, !dialect.hasArrows, !dialect.hasChecksums,
+            table.filters.isEmpty,
             !places.contains(where: {
                 $0.point == dialect.delimiter || clock.columns.contains($0.column)
             })

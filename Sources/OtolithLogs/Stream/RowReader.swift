@@ -87,6 +87,9 @@ struct RowReader: ~Copyable {
         lastDecimals = decimals.count >= 8 && usual == decimals.quantile(0.95) ? usual : nil
     }
 
+    /// How many rows have been read or skipped.
+    var position: Int { count + skipped.count }
+
     var notes: [String] {
         [
             skipped.note(lines.file, "skipped", "that held text, or too few or too many cells"),

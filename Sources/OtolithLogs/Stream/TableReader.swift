@@ -10,7 +10,7 @@ final class TableReader: FormatReader {
     private var agreement: Agreement?
     private let alignment: Corrections
 
-    init(files: [(file: InputFile, required: Bool)], settings: LogSettings) throws(OtolithError) {
+    init(files: LogFiles.List, settings: LogSettings) throws(OtolithError) {
         plan = try Self.plan(files, settings)
         (merger, alignment) = (plan.open(), settings.alignment)
         for (file, _) in files { file.forgetHistory(readers: merger.files.count { $0 === file }) }
@@ -28,7 +28,7 @@ final class TableReader: FormatReader {
     }
 
     /// A pipe is studied for as long as it takes to make sense, within reason.
-    private static func plan(_ files: [(file: InputFile, required: Bool)], _ settings: LogSettings)
+    private static func plan(_ files: LogFiles.List, _ settings: LogSettings)
         throws(OtolithError) -> Plan
     {
         let (pause, ample, patience): (Int64, Int64, Int64) = (

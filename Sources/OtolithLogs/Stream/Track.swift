@@ -18,6 +18,7 @@ final class Track {
     let period: Int64
     // Nothing here is re-entrant, so the run-time checks on each row are spared.
     @exclusivity(unchecked) private var rows: RowReader
+    private let times: Times?
     private let isCoarse: Bool
     private let nearness: Int64
     private let isTimeOfDay: Bool
@@ -42,7 +43,9 @@ final class Track {
         offset: Int64 = 0
     ) {
         rows = RowReader(
-            table, channels: channels, clock: clock.source, keepsEmptyRows: keepsEmptyRows)
+            table, channels: channels, clock: clock.table == nil ? clock.source : .rows(period: 0),
+            keepsEmptyRows: keepsEmptyRows)
+        times = clock.table.map { Times($0, clock.source) }
         (file, isCoarse, isTimeOfDay, self.offset) = (
             table.file, clock.isCoarse, clock.isTimeOfDay, offset
         )
@@ -102,16 +105,22 @@ final class Track {
     }
 
     @inline(__always) private func readRow(into row: inout Row) throws(OtolithError) -> Bool {
-        guard _slowPath(isReversed) else { return try rows.read(into: &row) }
+        guard _slowPath(isReversed) else { return try readAsFiled(into: &row) }
         if stack == nil { stack = try allRows() }
         guard let next = stack?.popLast() else { return false }
         row = next
         return true
     }
 
+    @inline(__always) private func readAsFiled(into row: inout Row) throws(OtolithError) -> Bool {
+        guard try rows.read(into: &row) else { return false }
+        if let times { row.time = try times.time(at: rows.position) }
+        return true
+    }
+
     private func allRows() throws(OtolithError) -> [Row] {
         var (all, row) = ([Row](), Row())
-        while try rows.read(into: &row) {
+        while try readAsFiled(into: &row) {
             try all.makeRoom(to: "turn round a log whose newest row is first")
             all.append(row)
         }
@@ -171,5 +180,21 @@ final class Track {
         let start =
             isFirst && afterRun != nil && even <= leap ? stamp + (even - step) * count : stamp
         for index in run.indices { run[index].time = start + Int64(index) * step }
+    }
+}
+
+/// The times in a file of their own.
+private final class Times {
+    private var rows: RowReader
+    private var row = Row()
+
+    init(_ table: Table, _ source: Clock.Source) {
+        rows = RowReader(table, channels: [], clock: source, keepsEmptyRows: true)
+    }
+
+    /// Rows that either file has had to skip do not shift the other's.
+    func time(at position: Int) throws(OtolithError) -> Int64 {
+        while rows.position < position, try rows.read(into: &row) {}
+        return rows.position == position ? row.time : Row.noTime
     }
 }

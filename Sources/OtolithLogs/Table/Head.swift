@@ -15,18 +15,20 @@ struct Head {
     let file: InputFile
     /// Without the blank ones.
     private(set) var lines: [Line] = []
-    let dialect: Dialect
+    private(set) var dialect: Dialect
     let isUTF16: Bool
     /// The numbers that make a line a row: three for a sensor, or two for a time and a speed.
     private(set) var leastNumbers = 3
 
-    init(_ file: InputFile, settings: LogSettings) throws(OtolithError) {
+    init(_ file: InputFile, settings: LogSettings, dialect known: Dialect? = nil)
+        throws(OtolithError)
+    {
+        if let kind = try FileKind.of(file) { throw kind.refusal(of: file) }
         var reader = LineReader(file)
         var size = 0
         while lines.count < Self.lineLimit, size < Self.byteLimit || lines.count < 32,
             var line = try reader.next()
         {
-            if lines.isEmpty { try Self.refuseBinary(line, in: file) }
             let number = reader.number
             if line.count(where: { $0 == .quote }) % 2 == 1 {
                 line = try reader.joinQuotedLines() ?? reader.current
@@ -41,8 +43,11 @@ struct Head {
         }
         self.file = file
         isUTF16 = reader.isUTF16
-        dialect = Dialect.sniff(
-            lines.dropFirst(lines.count > 1 ? 1 : 0).suffix(60).map(\.bytes), settings: settings)
+        dialect =
+            known
+            ?? Dialect.sniff(
+                lines.dropFirst(lines.count > 1 ? 1 : 0).suffix(60).map(\.bytes), settings: settings
+            )
         var cells = Cells()
         for line in lines {
             line.bytes.withUnsafeBufferPointer { cells.split($0, dialect) }
@@ -51,6 +56,17 @@ struct Head {
         if settings.columnChoice.places["speed"] != nil, !lines.suffix(60).contains(where: isRow) {
             leastNumbers = 2
         }
+    }
+
+    /// The same lines, taken for words and numbers in turn; nil if few of them have words.
+    var asProse: Head? {
+        let wordy = lines.suffix(60).count {
+            $0.bytes.contains { $0.isLetter && $0 | 0x20 != 0x65 }
+        }
+        guard wordy * 2 > min(lines.count, 60) else { return nil }
+        var head = self
+        head.dialect = Dialect(delimiter: .space, point: .point, isProse: true)
+        return head
     }
 
     /// The cells up to the last that is not empty.
@@ -118,22 +134,5 @@ struct Head {
             }
         }
         return names
-    }
-
-    private static func refuseBinary(_ line: Bytes, in file: InputFile) throws(OtolithError) {
-        let formats: [([UInt8], String, String)] = [
-            ([0x50, 0x4B, 3, 4], "a zip archive or a workbook", "Unpack it, or save it as CSV."),
-            ([0xD0, 0xCF, 0x11], "an Excel workbook", "Save it as CSV."),
-            ([0x8B, 8], "compressed with gzip", "Unpack it, or pipe zcat into the source -."),
-            ([0x89] + "MCAP".utf8, "an MCAP file", "Read it with otolith.read_mcap in Python."),
-            (Array("#ROSBAG".utf8), "a ROS 1 bag", "Export it with rostopic echo -p."),
-            (Array("SQLite format".utf8), "an SQLite database", "Export it as CSV."),
-            (Array("ULog\u{1}".utf8), "a PX4 log", "Convert it with ulog2csv."),
-            (Array("{\"".utf8), "JSON", "Export it as CSV."),
-            (Array("[{".utf8), "JSON", "Export it as CSV."),
-        ]
-        if let (_, kind, cure) = formats.first(where: { line.starts(with: $0.0) }) {
-            throw OtolithError(.data, "\(file.name) is \(kind), not a table of text. \(cure)")
-        }
     }
 }

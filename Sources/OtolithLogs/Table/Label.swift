@@ -31,7 +31,7 @@ struct Label {
 
     /// Whether the name rules out a reading of the sensors that we fuse.
     var isSomethingElse: Bool {
-        has(.other) || has(.angular) && has(.accel)
+        has(.other) || has(.derived) || has(.angular) && has(.accel)
             || sensor == nil && (has(.rate) || has(.angular))
     }
 
@@ -39,7 +39,7 @@ struct Label {
         axis == nil && (has(.time) || unit(of: .time) != nil && words.isEmpty)
     }
 
-    private static func isUnit(_ key: String) -> Bool {
+    static func isUnit(_ key: String) -> Bool {
         ["au", "lsb", "counts"].contains(key)
             || Quantity.allCases.contains { Unit.named(key, of: $0) != nil }
     }

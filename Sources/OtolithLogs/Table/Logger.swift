@@ -2,70 +2,108 @@ import OtolithModel
 
 /// What a logger's files mean but do not say. Everything else is inferred alike for all.
 struct Logger {
+    typealias Sign = (_ accel: Triplet, Unit, _ files: [InputFile]) -> AccelSign?
+
     let name: String
     /// Units where the header gives none. They yield to clear evidence against them.
     var units: [Quantity: Unit] = [:]
     /// Nil where it cannot be known.
-    var sign: (Triplet, Unit) -> AccelSign? = { _, _ in .normal }
-
+    var sign: Sign = { _, _, _ in .normal }
     /// Whether this is one of Otolith's own tables, whose rows pass through one for one.
     var isPlain = false
+    /// Whether its unit for the field stands where iron has changed the field's size.
+    var isSureOfField = true
 
-    private static var si: [Quantity: Unit] {
-        [.accel: .metresPerSecond2, .gyro: .radiansPerSecond, .mag: .microtesla]
+    /// How a logger's tables are known. Names are compared after `Unit.key`.
+    private enum Mark {
+        /// Columns with all of these names.
+        case names(String)
+        /// Names that hold all of these.
+        case parts(String)
+        case tag(prefix: String)
+        case test((Table) -> Bool)
+    }
+
+    /// The first with any of its marks is taken.
+    private static var known: [([Mark], Logger)] {
+        func units(_ accel: Unit?, _ gyro: Unit, _ mag: Unit?, time: Unit? = nil) -> [Quantity:
+            Unit]
+        {
+            [.accel: accel, .gyro: gyro, .mag: mag, .time: time].compactMapValues { $0 }
+        }
+        let (rad, deg) = (Unit.radiansPerSecond, Unit.degreesPerSecond)
+        let si = units(.metresPerSecond2, rad, .microtesla)
+        return [
+            (
+                [.names("t ax ay az")],
+                Logger(
+                    name: "plain CSV",
+                    units: units(.metresPerSecond2, rad, .microtesla, time: .second), isPlain: true)
+            ),
+            (
+                [.test { $0.recordingEvents != nil }],
+                Logger(name: "an edited recording", units: si, isPlain: true)
+            ),
+            (
+                [.names("secondselapsed time")],
+                Logger(
+                    name: "Sensor Logger", units: units(nil, rad, .microtesla),
+                    sign: sensorLoggerSign)
+            ),
+            // Android has the same words, but never counts in g.
+            (
+                ["accelerometeracceleration", "useracc", "rotationrate", "gravityx"].map(
+                    Mark.parts),
+                Logger(name: "a phone's motion API", units: units(nil, rad, nil)) { _, unit, _ in
+                    unit == .g ? .inverted : .normal
+                }
+            ),
+            ([.tag(prefix: "TYPE_")], Logger(name: "Android", units: si)),
+            (
+                [.parts("linearacceleration angularvelocity")],
+                Logger(name: "ROS", units: si, isSureOfField: false)
+            ),
+            ([.parts("gfx")], Logger(name: "Physics Toolbox", units: units(.g, rad, .microtesla))),
+            (
+                [.test(isMovellaDOT)],
+                Logger(name: "Movella DOT", units: units(nil, deg, nil, time: .microsecond))
+            ),
+            (
+                [.names("sampletimefine")],
+                Logger(name: "Xsens", units: units(nil, rad, nil, time: Unit("0.1 ms", 1e-4)))
+            ),
+            (
+                [.parts("rtctime")],
+                Logger(name: "OpenLog Artemis", units: units(.milliG, deg, .microtesla))
+            ),
+            ([.parts("timeus gyrx")], Logger(name: "ArduPilot", units: si)),
+            (
+                [.parts("gyrorad0"), .parts("timestampsample")],
+                Logger(name: "PX4", units: units(nil, rad, nil, time: .microsecond))
+            ),
+        ]
     }
 
     static func recognise(_ table: Table) -> Logger? {
-        let names = table.names.map(Unit.key)
-        func has(_ parts: String...) -> Bool {
-            parts.allSatisfy { part in names.contains { $0.includes(part) } }
-        }
         if table.preamble.first?.uppercased().includes("IMU LOG") == true { return gyroflow(table) }
-        if ["t", "ax", "ay", "az"].allSatisfy(names.contains) {
-            return Logger(
-                name: "plain CSV", units: si.merging([.time: .second]) { $1 }, isPlain: true)
-        }
-        if table.recordingEvents != nil {
-            return Logger(name: "an edited recording", units: si, isPlain: true)
-        }
-        if names.contains("secondselapsed"), names.contains("time") {
-            return Logger(
-                name: "Sensor Logger", units: [.gyro: .radiansPerSecond, .mag: .microtesla],
-                sign: sensorLoggerSign)
-        }
-        // Android has the same words, but never counts in g.
-        if has("accelerometeracceleration") || has("useracc") || has("rotationrate")
-            || has("gravityx")
-        {
-            return Logger(name: "a phone's motion API", units: [.gyro: .radiansPerSecond]) {
-                $1 == .g ? .inverted : .normal
+        let names = table.names.map(Unit.key)
+        func shows(_ mark: Mark) -> Bool {
+            switch mark {
+            case .names(let list): list.words.allSatisfy(names.contains)
+            case .parts(let list):
+                list.words.allSatisfy { part in names.contains { $0.includes(part) } }
+            case .tag(let prefix): table.filters.contains { $0.text.hasPrefix(prefix) }
+            case .test(let test): test(table)
             }
         }
-        if has("linearacceleration", "angularvelocity") { return Logger(name: "ROS", units: si) }
-        if has("gfx") {
-            return Logger(
-                name: "Physics Toolbox",
-                units: [.accel: .g, .gyro: .radiansPerSecond, .mag: .microtesla])
-        }
-        if let column = names.firstIndex(of: "sampletimefine") {
-            // A DOT counts microseconds at up to 120 Hz; the other trackers count at 10 kHz.
-            let ticks = table.numbers(column)
-            return zip(ticks.dropFirst(), ticks).map(-).quantile(0.5) ?? 0 > 4000
-                ? Logger(
-                    name: "Movella DOT", units: [.time: .microsecond, .gyro: .degreesPerSecond])
-                : Logger(
-                    name: "Xsens", units: [.time: Unit("0.1 ms", 1e-4), .gyro: .radiansPerSecond])
-        }
-        if has("rtctime") {
-            return Logger(
-                name: "OpenLog Artemis",
-                units: [.accel: .milliG, .gyro: .degreesPerSecond, .mag: .microtesla])
-        }
-        if has("timeus", "gyrx") { return Logger(name: "ArduPilot", units: si) }
-        if has("gyrorad0") || has("timestampsample") {
-            return Logger(name: "PX4", units: [.time: .microsecond, .gyro: .radiansPerSecond])
-        }
-        return nil
+        return known.first { $0.0.contains(where: shows) }?.1
+    }
+
+    /// A DOT counts microseconds at up to 120 Hz; Xsens's other trackers count at 10 kHz.
+    private static func isMovellaDOT(_ table: Table) -> Bool {
+        let ticks =
+            table.names.map(Unit.key).firstIndex(of: "sampletimefine").map(table.numbers) ?? []
+        return zip(ticks.dropFirst(), ticks).map(-).quantile(0.5) ?? 0 > 4000
     }
 
     /// Sensor Logger's Accelerometer.csv lacks gravity, whatever its name suggests.
@@ -101,11 +139,14 @@ struct Logger {
 
     /// On iOS the app keeps Apple's sign unless it is told to standardise. Then its uncalibrated
     /// readings are in g, but the others look like Android's, and only Metadata.csv tells.
-    private static func sensorLoggerSign(_ accel: Triplet, _ unit: Unit) -> AccelSign? {
+    private static func sensorLoggerSign(_ accel: Triplet, _ unit: Unit, _ files: [InputFile])
+        -> AccelSign?
+    {
         let (title, file) = (accel.table.title, accel.table.file)
         if unit == .g { return .inverted }
         if title.words.contains("uncalibrated") || title.words.contains("total") { return .normal }
-        if let metadata = try? Head(file.sibling("Metadata.csv"), settings: LogSettings()),
+        if let metadata = try? Head(
+            file.sibling("Metadata.csv", among: files), settings: LogSettings()),
             metadata.lines.count >= 2
         {
             let rows = metadata.lines.prefix(2).map {

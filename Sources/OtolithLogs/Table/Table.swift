@@ -49,8 +49,7 @@ struct Table {
         preamble = head.lines.prefix(min(start, 200)).map(\.text)
         firstLine =
             start < head.lines.count ? head.lines[start].number : (head.lines.last?.number ?? 0) + 1
-        let base = head.file.path.split(separator: "/").last ?? ""
-        title = Label(String(base[..<(base.lastIndex(of: ".") ?? base.endIndex)]))
+        title = head.file.title
         self.filters = filters
         gatherRows()
     }

@@ -3,11 +3,37 @@ import OtolithModel
 extension Head {
     /// Finds the header and the rows, and parts rows that belong to different sensors or devices.
     func tables(settings: LogSettings) throws(OtolithError) -> [Table] {
+        let places = settings.columnChoice.places
+        let delimited = Result { () throws(OtolithError) in
+            try delimitedTables(settings: settings).map { table in
+                var table = table
+                if let names = Logger.names(for: table) { table.rename(names) }
+                return places["ax"] == nil ? table.namedByShape() : table
+            }
+        }
+        // Settings that count cells are meant for delimited ones.
+        guard settings.delimiter == nil, settings.select == nil, places["ax"] == nil,
+            places["gx"] == nil, places["mx"] == nil,
+            let prose = asProse?.tablesOfProse()
+        else { return try delimited.get() }
+        func sensors(_ tables: [Table]) -> Int {
+            Set(
+                tables.filter { !$0.rows.isEmpty }.flatMap(\.triplets).filter { triplet in
+                    !triplet.table.numbers(triplet.columns[2]).isEmpty
+                }.map(\.quantity)
+            ).count
+        }
+        return sensors(prose) > sensors((try? delimited.get()) ?? []) ? prose : try delimited.get()
+    }
+
+    private func delimitedTables(settings: LogSettings) throws(OtolithError) -> [Table] {
         var tables = declaredTables()
         if tables.isEmpty { tables = try undeclaredTables() }
         tables = tables.map { $0.withSamplesOnly() }
         guard let selection = settings.select.flatMap(LogSettings.pair) else {
-            return tables.flatMap { $0.partedBySensor() }.map { $0.withOneDevice() }
+            return tables.flatMap { $0.partedBySensor() }.map {
+                $0.withOneDevice().withOneSentence()
+            }
         }
         let column = try tables[0].column(selection.key, option: "select")
         tables = tables.map { $0.narrowed(to: Table.Filter(column: column, text: selection.value)) }
@@ -69,7 +95,10 @@ extension Head {
         }
         if header == nil, let firstRow {
             header = (max(firstRow - 3, 0)..<firstRow).first {
-                let count = names(lines[$0], width: width).count
+                let names = names(lines[$0], width: width)
+                // Facts such as "model:One" are no names.
+                let facts = names.count { $0.withBytes { $0.labelLength ?? $0.count < $0.count } }
+                let count = facts * 2 > names.count ? -2 : names.count
                 // Any title of two words would fit a table of two columns.
                 return abs(count - width) <= 1 && (leastNumbers > 2 || cells(lines[$0]).count > 1)
             }
@@ -187,6 +216,20 @@ extension Table {
             }
         }
         return [self]
+    }
+
+    /// Where sentences of several kinds take turns, only the commonest.
+    fileprivate func withOneSentence() -> Table {
+        let tags = cells(0).filter { $0.hasPrefix("$") }
+        let counts = Dictionary(tags.map { ($0, 1) }, uniquingKeysWith: +)
+        guard names.isEmpty, tags.count * 2 > rows.count, counts.count > 1,
+            let tag = tags.max(by: { counts[$0] ?? 0 < counts[$1] ?? 0 })
+        else { return self }
+        var table = narrowed(to: Filter(column: 0, text: tag))
+        table.notes.append(
+            "\(file.name): only the sentences \(tag.quoted) were read. Choose others with \(flag("select", "1=TAG"))."
+        )
+        return table
     }
 
     /// Where the rows of several devices take turns, only those of the first.

@@ -28,7 +28,16 @@ struct Triplet {
 
 extension Table {
     /// Every sensor that the names reveal.
-    var triplets: [Triplet] {
+    var triplets: [Triplet] { threes.compactMap(triplet) }
+
+    /// Axes with a name such as "Rotation", which may be rates or angles.
+    var rotations: [Triplet] {
+        threes.filter { $1.sensor == nil && $1.has(.angular) && !$1.has(.other) }.map {
+            Triplet(table: self, columns: $0.0, quantity: .gyro, reason: "the gyro_unit setting")
+        }
+    }
+
+    private var threes: [([Int], Label)] {
         var groups: [(label: Label, columns: [Int: Int])] = []
         for (column, label) in labels.enumerated() {
             guard let place = label.axis ?? label.index else { continue }
@@ -43,7 +52,7 @@ extension Table {
         return groups.compactMap { label, columns in
             let places = columns.keys.sorted()
             guard places == [0, 1, 2] || places == [1, 2, 3] else { return nil }
-            return triplet(places.compactMap { columns[$0] }, label)
+            return (places.compactMap { columns[$0] }, label)
         }
     }
 
@@ -67,7 +76,8 @@ extension Table {
         triplet.isLinear =
             label.has(.linear) || titled != nil && title.has(.linear) || Logger.isLinear(self)
         let flaws = [label, title].flatMap(\.words).count { Vocabulary.meanings[$0] == .secondBest }
-        triplet.rank = isGuess ? 100 : isBare && title.isSomethingElse ? 50 : 0
+        triplet.rank =
+            isGuess ? 100 : title.isSomethingElse && (isBare || title.sensor == nil) ? 50 : 0
         triplet.rank += 2 * flaws + (label.isTerse && titled == nil ? 1 : 0)
         triplet.owner = Set(label.words.filter { Vocabulary.meanings[$0] == nil })
         return triplet

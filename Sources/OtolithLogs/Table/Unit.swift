@@ -8,7 +8,7 @@ extension Quantity {
             [
                 (.metresPerSecond2, "ms2 mss msec2 mps2 mpss msecsec meterssecond2 msq"),
                 (.g, "g gs gn gee"), (.milliG, "mg millig"),
-                (Unit("cm/s2", 0.01), "cms2 cmss gal"), (Unit("mm/s2", 0.001), "mms2"),
+                (Unit("cm/s2", 0.01), "cms2 cmss gal"), (.millimetresPerSecond2, "mms2"),
                 (Unit("ft/s2", 0.3048), "fts2 ftss"),
             ]
         case .gyro:
@@ -21,7 +21,8 @@ extension Quantity {
                     .degreesPerSecond,
                     "degs degs1 degsec dps degps degreess degreessec degreessecond deg"
                 ),
-                (Unit("mdeg/s", radians(0.001)), "mdps mdegs"), (Unit("mrad/s", 0.001), "mrads"),
+                (Unit("mdeg/s", radians(0.001)), "mdps mdegs mdegsec mdeg millideg millidegs"),
+                (Unit("mrad/s", 0.001), "mrads"),
                 (Unit("rpm", radians(6)), "rpm"),
             ]
         case .mag:
@@ -56,6 +57,7 @@ struct Unit: Equatable {
     init(_ name: String, _ factor: Double) { (self.name, self.factor) = (name, factor) }
 
     static let metresPerSecond2 = Unit("m/s2", 1)
+    static let millimetresPerSecond2 = Unit("mm/s2", 0.001)
     static let g = Unit("g", standardGravity)
     static let milliG = Unit("mg", standardGravity / 1000)
     static let radiansPerSecond = Unit("rad/s", 1)
@@ -84,6 +86,13 @@ struct Unit: Equatable {
             case "²": key += "2"
             case "¹": key += "1"
             case "°", "º", "˚": key += "deg"
+            // A sign that an encoding has lost is told by its place: ?/s, ?T or m/s?.
+            case "?", "\u{FFFD}":
+                if key.isEmpty {
+                    key = text.contains("/") ? "deg" : "u"
+                } else if key.last == "s" {
+                    key += "2"
+                }
             default: break
             }
         }

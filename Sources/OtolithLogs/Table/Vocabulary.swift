@@ -9,6 +9,8 @@ enum Meaning {
     case secondBest
     /// The column holds something else, whatever sensor it mentions.
     case other
+    /// A filter's own working, which may bear a sensor's name.
+    case derived
     /// A clock that runs in the device, rather than where the data arrived.
     case device
     /// Known only so that words which are run together can be parted.
@@ -54,6 +56,7 @@ enum Vocabulary {
                 + "clipping orientation ori quat quaternion angle euler attitude pos position "
                 + "jerk world earth global vector gps location setpoint"
         ),
+        (.derived, "estimator innovation innovations innov variances residual residuals"),
         (.device, "header sensor chip device fine hardware"),
         (
             .filler,

@@ -27,9 +27,15 @@ struct Cells: ~Copyable {
 
     @inline(__always)
     mutating func split(_ line: Bytes, _ dialect: Dialect) {
-        let (end, delimiter) = (line.count, dialect.delimiter)
-        var (index, found, filled) = (0, 0, 0)
         isOpen = false
+        if dialect.isProse { return splitProse(line) }
+        let sentence = Dialect.sentence(in: line)
+        // A damaged sentence keeps only its tag.
+        let isDamaged = dialect.hasChecksums && sentence?.isSound != true
+        let end =
+            isDamaged ? line.find(dialect.delimiter) ?? line.count : sentence?.end ?? line.count
+        let (line, delimiter) = (line.part(0, end), dialect.delimiter)
+        var (index, found, filled) = (0, 0, 0)
         if dialect.hasArrows, let arrow = Dialect.arrow(in: line) {
             cells[0] = line.part(0, arrow)
             (index, found, filled) = (arrow + 4, 1, 1)
@@ -58,6 +64,44 @@ struct Cells: ~Copyable {
             index &+= 1
         }
         (count, width) = (filled, found)
+    }
+
+    /// A clock's time or a date counts as one number. The 2 of m/s^2 and the 6050 of MPU6050 are none.
+    private mutating func splitProse(_ line: Bytes) {
+        func isDigit(_ index: Int) -> Bool { index < line.count && line[index].isDigit }
+        func isSign(_ index: Int) -> Bool { line[index] == .minus || line[index] == .plus }
+        func add(_ start: Int, _ stop: Int) {
+            var (start, stop) = (start, stop)
+            while start < stop, line[start].isBlank { start += 1 }
+            while stop > start, line[stop - 1].isBlank { stop -= 1 }
+            (cells[width], width) = (line.part(start, stop), width + 1)
+            if stop > start { count = width }
+        }
+        var (index, words) = (0, 0)
+        (count, width) = (0, 0)
+        while index < line.count, width < Self.limit - 2 {
+            let before = index > 0 ? line[index - 1] : .space
+            let isInWord = before.isLetter || before.isDigit || "^_".utf8.contains(before)
+            // Some sketches print X0.1 Y0.2 Z9.8.
+            let isAfterAxis =
+                "XYZ".utf8.contains(before) && (index < 2 || !line[index - 2].isLetter)
+            guard !isInWord || isAfterAxis, isDigit(index) || isSign(index) && isDigit(index + 1)
+            else {
+                index += 1
+                continue
+            }
+            add(words, index)
+            words = index
+            repeat {
+                index += 1
+                if index + 2 < line.count, line[index] | 0x20 == 0x65, isSign(index + 1) {
+                    index += 1
+                }
+            } while isDigit(index) || isDigit(index + 1) && ".:+-/TeE".utf8.contains(line[index])
+            add(words, index)
+            words = index
+        }
+        add(words, line.count)
     }
 
     private mutating func closingQuote(_ line: Bytes, after opening: Int) -> Int? {

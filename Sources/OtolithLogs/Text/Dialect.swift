@@ -5,6 +5,10 @@ struct Dialect {
     var point: UInt8
     /// The Arduino serial monitor puts "12:00:00.123 -> " before each line.
     var hasArrows = false
+    /// Cells are not delimited, but are words and numbers in turn.
+    var isProse = false
+    /// Lines are NMEA's `$…*7F`, and one whose checksum is wrong is no row.
+    var hasChecksums = false
 
     static let delimiters: [UInt8] = [.tab, .semicolon, .comma, UInt8(ascii: "|"), .space]
 
@@ -36,7 +40,18 @@ struct Dialect {
                 if digits > best.digits * (isRisky ? 2 : 1) { best = (dialect, digits) }
             }
         }
+        best.dialect.hasChecksums =
+            lines.count { $0.withUnsafeBufferPointer { sentence(in: $0)?.isSound == true } } * 2
+            > lines.count
         return best.dialect
+    }
+
+    /// Where a sentence's cells end, and whether its checksum is NMEA's and right.
+    @inline(__always) static func sentence(in line: Bytes) -> (end: Int, isSound: Bool)? {
+        guard line.first == UInt8(ascii: "$"), let star = line.lastIndex(of: UInt8(ascii: "*")),
+            let sum = UInt16(line.part(star + 1, line.count).text, radix: 16)
+        else { return nil }
+        return (star, line.part(1, star).reduce(0, ^) == sum)
     }
 
     static func arrow(in line: Bytes) -> Int? {
@@ -45,6 +60,7 @@ struct Dialect {
     }
 
     var description: String {
+        if isProse { return "numbers among words" }
         let name = LogSettings.Delimiter.allCases.first { $0.byte == delimiter }?.rawValue ?? ""
         return "\(name)-separated, decimal \(point == .comma ? "comma" : "point")"
     }

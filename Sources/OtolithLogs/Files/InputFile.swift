@@ -29,12 +29,16 @@ final class InputFile {
     /// For messages.
     var name: String { path == "-" ? "standard input" : path.printable }
 
-    init(path: String, cancellation: Cancellation) throws(OtolithError) {
+    convenience init(path: String, cancellation: Cancellation) throws(OtolithError) {
         // Without O_NONBLOCK, opening a FIFO waits for a writer and cannot be cancelled.
         let descriptor =
             path == "-"
             ? fcntl(0, F_DUPFD_CLOEXEC, 0)
             : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
+        try self.init(path: path, descriptor: descriptor, cancellation: cancellation)
+    }
+
+    private init(path: String, descriptor: Int32, cancellation: Cancellation) throws(OtolithError) {
         guard descriptor >= 0 else {
             throw OtolithError(errno: errno, "Cannot open \(path.printable)")
         }
@@ -49,9 +53,40 @@ final class InputFile {
 
     deinit { close(descriptor) }
 
-    /// Another regular file of the same folder.
-    func sibling(_ name: String) throws(OtolithError) -> InputFile {
-        let folder = path.lastIndex(of: "/").map { path[...$0] } ?? ""
+    /// With its last slash; empty for the working folder.
+    var folder: Substring { path.lastIndex(of: "/").map { path[...$0] } ?? "" }
+
+    /// What its name says.
+    private(set) lazy var title: Label = {
+        let base = path.withoutGzip.dropFirst(folder.count)
+        return Label(String(base[..<(base.lastIndex(of: ".") ?? base.endIndex)]))
+    }()
+
+    /// A file that was unpacked from this one.
+    func member(at path: String, copying other: Int32) throws(OtolithError) -> InputFile {
+        lseek(other, 0, SEEK_SET)
+        let copy = fcntl(other, F_DUPFD_CLOEXEC, 0)
+        return try InputFile(path: path, descriptor: copy, cancellation: cancellation)
+    }
+
+    /// The descriptor of a regular file, at its start.
+    func rewound() -> Int32 {
+        lseek(descriptor, off_t(origin), SEEK_SET)
+        return descriptor
+    }
+
+    /// Its first bytes, or as many of them as a pipe has.
+    func start() throws(OtolithError) -> [UInt8] {
+        let bytes = UnsafeMutableRawBufferPointer.allocate(byteCount: 4096, alignment: 1)
+        defer { bytes.deallocate() }
+        return Array(bytes.prefix(try read(into: bytes, at: 0)))
+    }
+
+    /// Another regular file of the same folder, which may be in an archive and so among `others`.
+    func sibling(_ name: String, among others: [InputFile]) throws(OtolithError) -> InputFile {
+        if let found = others.first(where: { $0.path.withoutGzip == folder + name }) {
+            return found
+        }
         let file = try InputFile(path: folder + name, cancellation: cancellation)
         guard file.size != nil else { throw OtolithError(.data, "\(file.name) is not a file.") }
         return file

@@ -1,0 +1,290 @@
+"""One motion, as many loggers write it."""
+
+import csv
+import functools
+import gzip
+import io
+import re
+import shlex
+import tarfile
+import warnings
+import zipfile
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import otolith
+from imu_simulator import G, in_hand, simulate
+from log_files import table
+
+R = simulate(8, **in_hand(1))
+T, ACCEL, GYRO, MAG = R.t, R.accel, R.gyro, R.mag
+RATE = round(1 / (T[1] - T[0]))
+
+
+def read(*source, **settings):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", otolith.LogWarning)
+        return otolith.read(*source, **settings)
+
+
+def lines(form, *arrays, header=""):
+    return header + "".join(form.format(*row) + "\n" for row in np.column_stack(arrays))
+
+
+def folder_of(path, files):
+    for name, text in files.items():
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        (path / name).write_text(text)
+    return path
+
+
+def assert_is_the_motion(log, mag=False):
+    assert_allclose(log.t, T - T[0], atol=2e-3)
+    assert_allclose(log.accel, ACCEL, atol=0.02)
+    assert_allclose(log.gyro, GYRO, atol=0.02)
+    if mag:
+        assert_allclose(log.mag, MAG, atol=0.1)
+
+
+XYZ = "{:.4f},{:.4f},{:.4f}"
+SENSORS = {
+    "Accelerometer.csv": lines(
+        "{}," + XYZ, T, ACCEL, header="Time (s),X (m/s^2),Y (m/s^2),Z (m/s^2)\n"
+    ),
+    "Gyroscope.csv": lines("{}," + XYZ, T, GYRO, header="Time (s),X (rad/s),Y (rad/s),Z (rad/s)\n"),
+}
+# Each with the factors of its accelerometer and its gyroscope.
+PRINTS = {
+    "Acceleration X: #, Y: #, Z: # m/s^2\nRotation X: #, Y: #, Z: # rad/s\nTemp: 24 degC\n": (1, 1),
+    "\t\tAccel X: # \tY: # \tZ: # m/s^2 \n\t\tGyro X: # \tY: # \tZ: # radians/s \n": (1, 1),
+    "acceleration: XYZ values - X: %   Y: %   Z: %\ngyroscope: XYZ values - X: #   Y: #   Z: #": (
+        4096 / G,
+        57.3,
+    ),
+    "Scaled. Acc (mg) [ #, #, # ], Gyr (DPS) [ #, #, # ], Tmp (C) [ 00025.1 ]": (1000 / G, 57.3),
+    "aX = % | aY = % | aZ = % | tmp = 25.3 | gX = # | gY = # | gZ = #": (16384 / G, 57.3),
+    "Acceleration: X:#, Y: #, Z: # m/s^2\nGyro X:#, Y: #, Z: # rad/s\n": (1, 1),
+    "Acceleration (m/s^2): (#,#,#)\nGyroscope (rad/sec): (#,#,#)": (1, 1),
+    "MPU6050 accel X=#g Y=#g Z=#g gyro X=#dps Y=#dps Z=#dps": (1 / G, 57.3),
+}
+
+
+@pytest.mark.parametrize("is_stamped", [False, True])
+@pytest.mark.parametrize("form", PRINTS, ids=range(len(PRINTS)))
+def test_serial_prints(tmp_path, form, is_stamped):
+    text = "6.1, Z: 2\nAdafruit MPU6050 test!\nAccelerometer range set to: +-8G\n"
+    for t, accel, gyro in zip(T, ACCEL * PRINTS[form][0], GYRO * PRINTS[form][1], strict=True):
+        stamp = f"12:00:{t:06.3f} -> " * is_stamped
+        printed = form.replace("#", "{:.3f}").replace("%", "{:.0f}").format(*accel, *gyro)
+        text += "".join(f"{stamp}{line}\r\n" for line in printed.split("\n"))
+    (tmp_path / "serial.txt").write_text(text)
+    assert_is_the_motion(read(tmp_path / "serial.txt", rate=None if is_stamped else RATE))
+
+
+def test_a_gyroscope_that_is_not_used_gets_a_note(tmp_path):
+    def log_of(form, gyro, **settings):
+        text = lines("Accel X: {}, Y: {}, Z: {} m/s^2\n" + form, ACCEL.round(3), gyro.round(3))
+        return read(folder_of(tmp_path, {"serial.txt": text}), rate=RATE, **settings)
+
+    log = log_of("Gyro X: {}\nGyro Y: {}\nGyro Z: {}", GYRO)
+    assert log.gyro is None and "on one line" in log.notes[-1]
+    unsure = "Rotation X: {}, Y: {}, Z: {}"
+    assert_is_the_motion(log_of(unsure, GYRO))
+    log = log_of(unsure, 0 * GYRO + 0.01)
+    assert log.gyro is None and "gyro_unit" in log.notes[-1]
+    assert log_of(unsure, 0 * GYRO + 0.01, gyro_unit="rad/s").gyro[0, 0] == 0.01
+
+
+def test_a_sentence_with_a_wrong_checksum_is_skipped(tmp_path):
+    def sentence(body):
+        return f"${body}*{functools.reduce(int.__xor__, body.encode()):02X}\n"
+
+    bodies = lines("PIMU,{:.3f}," + XYZ + "," + XYZ, T, ACCEL, GYRO).split()
+    fix = sentence("GPGGA,123519,4807.038,1,1131.0,2,1,8")
+    text = "".join(sentence(body) + fix * (i % 10 == 0) for i, body in enumerate(bodies))
+    path = folder_of(tmp_path, {"a.txt": text}) / "a.txt"
+    assert_is_the_motion(read(path, columns="-,t,ax,ay,az,gx,gy,gz"))
+    path.write_text(text.replace(bodies[50], bodies[50].replace(".", "0", 1)))
+    log = read(path, columns="-,t,ax,ay,az,gx,gy,gz")
+    assert len(log) == len(T) - 1 and any("skipped 1 row" in note for note in log.notes)
+
+
+def test_an_android_trace(tmp_path):
+    form = "".join(
+        f"{{0:.0f}}\tTYPE_{tag}\t"
+        + "\t".join(f"{{{n}:.4f}}" for n in range(at, at + 3))
+        + f"{tail}\n"
+        for tag, at, tail in [
+            ("ACCELEROMETER", 1, "\t2"),
+            ("MAGNETIC_FIELD", 7, "\t3"),
+            ("GYROSCOPE", 4, "\t3"),
+            ("ROTATION_VECTOR", 4, "\t3"),
+            ("GYROSCOPE_UNCALIBRATED", 1, "\t0.1\t0.2\t0.3\t3"),
+        ]
+    )
+    form += "{0:.0f}\tTYPE_WIFI\tcafe\t0e:74:9c\t-43\t5805\t{0:.0f}"
+    header = "#\tstartTime:1\n#\ttype:1\tname:BMI160 Accelerometer\tversion:2\tpower:0.18\n"
+    text = lines(form, 1.6e12 + T * 1000, ACCEL, GYRO, MAG, header=header)
+    assert_is_the_motion(read(folder_of(tmp_path, {"5e15.txt": text})), mag=True)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "acc.txt": lines("{1} {2} {3} {0:.0f}", T * 1e9, ACCEL),
+            "gyro.txt": lines("{1} {2} {3} {0:.0f}", T * 1e9, GYRO),
+            "linear_acceleration.txt": lines("{1} {2} {3} {0:.0f}", T * 1e9, GYRO),
+        },
+        {
+            "accel-0.csv": lines(XYZ, ACCEL, header="accel_x,accel_y,accel_z\n"),
+            "gyro-0.csv": lines(XYZ, GYRO, header="gyro_x (rad/s),gyro_y (rad/s),gyro_z (rad/s)\n"),
+            "gps_time.csv": lines("{}", T[::10], header="gps_time (sec)\n"),
+            "time.csv": lines("{:.0f}", T * 1000, header="time (ms)\n"),
+        },
+        {
+            "accel.txt": lines("{} {} {}", ACCEL),
+            "gyro.txt": lines("{} {} {}", GYRO),
+            "timestamps.txt": lines("2011-09-26 13:02:{:012.9f}", T),
+        },
+        {
+            "log_estimator_innovations_0.csv": lines(
+                "{:.0f}," + XYZ,
+                T * 1e6,
+                GYRO,
+                header="timestamp,mag_field[0],mag_field[1],mag_field[2]\n",
+            ),
+            "log_sensor_combined_0.csv": lines(
+                "{:.0f}," + XYZ + "," + XYZ,
+                T * 1e6,
+                GYRO,
+                ACCEL,
+                header="timestamp,"
+                + ",".join(
+                    f"{name}[{i}]" for name in ("gyro_rad", "accelerometer_m_s2") for i in range(3)
+                )
+                + "\n",
+            ),
+            **{
+                f"log_sensor_mag_{i}.csv": lines(
+                    "{:.0f}," + XYZ, T * 1e6, GYRO, header="timestamp,x,y,z\n"
+                )
+                for i in (0, 1)
+            },
+            "log_vehicle_magnetometer_0.csv": lines(
+                "{:.0f}," + XYZ,
+                T * 1e6,
+                MAG / 100,
+                header="timestamp,magnetometer_ga[0],magnetometer_ga[1],magnetometer_ga[2]\n",
+            ),
+        },
+    ],
+    ids=["headerless", "times", "dates", "px4"],
+)
+def test_folders(tmp_path, files):
+    assert_is_the_motion(
+        read(folder_of(tmp_path, files)), mag=any("magn" in name for name in files)
+    )
+
+
+def test_a_file_of_times_must_be_as_long(tmp_path):
+    files = {"accel.txt": lines("{} {} {}", ACCEL), "time.txt": lines("{}", T[::2])}
+    with pytest.raises(otolith.DataError, match="one length"):
+        read(folder_of(tmp_path, files))
+
+
+@pytest.mark.parametrize(
+    ("names", "factors"),
+    [
+        (["acc_{} [mg]", "bmi160_g_{}[mDeg]", "mag_{} (?T)"], (1000 / G, 57296, 1)),
+        (["acc_{}", "gyr_{} (\ufffd/s)", "mag_{} (T)"], (1000, 57.296, 1)),
+        (["acc_{} (m/s?)", "m{}"], (1, 1)),
+    ],
+)
+def test_physics_outweighs_a_name(tmp_path, names, factors):
+    header = ",".join(["time (s)", *(name.format(axis) for name in names for axis in "xyz")]) + "\n"
+    arrays = [values * factor for values, factor in zip((ACCEL, GYRO, MAG), factors, strict=False)]
+    text = lines(",".join(["{:.4f}"] * (1 + 3 * len(names))), T, *arrays, header=header)
+    assert_is_the_motion(read(folder_of(tmp_path, {"a.csv": text})), mag=len(names) == 3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines("IMU,{:.3f}," + XYZ + "," + XYZ, T, ACCEL, GYRO),
+        lines(XYZ + ",{:.3f}", ACCEL, T),
+        lines("{:.3f},{:.0f},{:.0f},{:.0f}", T, ACCEL * 300, header="time,acc_x,acc_y,acc_z\n"),
+    ],
+    ids=["tagged", "time last", "odd scale"],
+)
+def test_the_advice_works(cli, tmp_path, text):
+    path = folder_of(tmp_path, {"a.csv": text}) / "a.csv"
+    advice = re.search(r"\((--\S+ [^)]+)\)", cli("fuse", path, check=False).stderr)[1].split()
+    assert_allclose(read(path, **{advice[0][2:]: advice[1]}).accel, ACCEL, rtol=0.03, atol=0.02)
+
+
+def zipped(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return path
+
+
+def test_archives(cli, tmp_path):
+    extras = {"meta/time.csv": "event,time\nSTART,0\n", "__MACOSX/._a.csv": "\0\5", "a.png": "x"}
+    inside = {f"../../Größe/{name}": text for name, text in SENSORS.items()}
+    (tmp_path / "in/here").mkdir(parents=True)
+    archive = zipped(tmp_path / "in/here/export.zip", inside | extras)
+    assert_is_the_motion(read(archive))
+    assert "Größe/Gyroscope.csv" in cli("inspect", archive, cwd=archive.parent).stdout
+    assert [path.name for path in tmp_path.rglob("*")] == ["in", "here", "export.zip"]
+
+    with tarfile.open(tmp_path / "export.tgz", "w:gz") as tar:
+        tar.add(folder_of(tmp_path / "plain", SENSORS), "walk")
+    assert_is_the_motion(read(tmp_path / "export.tgz"))
+    for name, text in SENSORS.items():
+        (tmp_path / "in" / f"{name}.gz").write_bytes(gzip.compress(text.encode()))
+    assert_is_the_motion(read(tmp_path / "in"))
+
+
+def test_an_archive_past_a_limit_or_cut_short_is_refused(tmp_path):
+    (tmp_path / "big.csv.gz").write_bytes(gzip.compress(b"0" * (1 << 24)) * 65)
+    whole = gzip.compress(SENSORS["Accelerometer.csv"].encode())
+    (tmp_path / "cut.csv.gz").write_bytes(whole[:-100])
+    zipped(tmp_path / "many.zip", {f"{i}.bin": "" for i in range(5000)})
+    for name, cause in ("big.csv.gz", "1 GiB"), ("many.zip", "4096"), ("cut.csv.gz", "unpacked"):
+        with pytest.raises(otolith.DataError, match=cause):
+            read(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b'\xef\xbb\xbf[\n  {\n    "x": 1', "is JSON.*otolith.read"),
+        (b'[{"x":1}' + b',{"x":1}' * 100000, "is JSON"),
+        (b"ULog\1\x12\x35", "PX4.*px4"),
+        (b"#ROSBAG V2.0\n", "ROS 1 bag.*ros"),
+        (b"PAR1\x15", "Parquet.*pandas"),
+        (np.random.default_rng(0).bytes(5000), "binary"),
+    ],
+    ids=range(6),
+)
+def test_the_tool_names_what_it_cannot_read(cli, tmp_path, content, words):
+    (tmp_path / "log").write_bytes(content)
+    assert re.search(words, cli("fuse", tmp_path / "log", check=False).stderr)
+
+
+def test_the_awkward_files(cli, shared):
+    folder = shared / "logs/awkward"
+    for row in csv.DictReader(io.StringIO((folder / "expected.tsv").read_text()), delimiter="\t"):
+        result = cli(
+            "fuse", folder / row["source"], *shlex.split(row["options"]), check=not row["says"]
+        )
+        assert row["says"] in result.stderr, row
+        if not row["says"]:
+            rows = table(result)
+            got, wanted = ([source[f"gravity_{a}"] for a in "xyz"] for source in (rows, row))
+            cosine = np.array(got)[:, -1] @ np.array(wanted, float)
+            assert cosine > np.cos(np.radians(3)) and abs(rows["t"][-1] - 7.98) < 0.5, row
