@@ -65,10 +65,11 @@ def _signatures(function):
     """
     parameters = inspect.signature(function).parameters.values()
     bare = [p.replace(annotation=p.empty) for p in parameters]
+    rest = [p for p in bare if p.kind == p.VAR_KEYWORD]
     yield str(inspect.Signature(bare))
     while bare and _is_optional_keyword(bare[-1]):
         bare.pop()
-        yield str(inspect.Signature(bare))
+        yield from {str(inspect.Signature(bare)), str(inspect.Signature(bare + rest))}
 
 
 def _members(name, value):

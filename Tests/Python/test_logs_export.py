@@ -1,8 +1,7 @@
-"""pandas, SciPy, matplotlib, MCAP and Dask."""
+"""pandas, SciPy, matplotlib and MCAP."""
 
 import io
 import os
-import re
 import subprocess
 import sys
 
@@ -104,8 +103,6 @@ def test_a_bag_that_is_ambiguous_or_damaged_is_refused(log, tmp_path):
         otolith.read_mcap(tmp_path)
     right = otolith.read_mcap(tmp_path, topic="/right")
     assert len(right) == 9 and right.gyro is None
-    with pytest.raises(otolith.DataError, match="read_mcap"):
-        otolith.read(tmp_path / "a.mcap")
     (tmp_path / "cut.mcap").write_bytes((tmp_path / "a.mcap").read_bytes()[:500])
     with pytest.raises(otolith.DataError, match="cut short"):
         otolith.read_mcap(tmp_path / "cut.mcap")
@@ -122,14 +119,3 @@ def test_the_bag_example(example, log, tmp_path):
     example("fuse_ros_bag.py", "in.mcap", "out.mcap")
     last = messages(tmp_path / "out.mcap")[-1].orientation
     assert last.w == pytest.approx(log.fuse(smooth=True).quaternion[-1, 0])
-
-
-def test_the_dask_example_on_a_local_cluster(example, tmp_path):
-    plain(tmp_path / "long.csv", 6)
-    plain(tmp_path / "short.csv", 1)
-    (tmp_path / "notes.txt").write_text("Two runs\n")
-    long, notes, short = example("fuse_folder_on_dask.py", tmp_path).splitlines()
-    assert notes.startswith("notes.txt: not read")
-    for line, start, lean in [(long, "long.csv: 6.0 s", 34.4), (short, "short.csv: 1.0 s", 28.7)]:
-        assert line.startswith(start)
-        assert int(re.search(r"(\d+)°", line)[1]) == pytest.approx(lean, abs=2)

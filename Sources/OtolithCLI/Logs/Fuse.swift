@@ -9,6 +9,7 @@ extension Command {
             Option(name: "smooth", help: "use the whole log for every row, which is more accurate"),
             Option(name: "frame", value: "FRAME", help: "the earth's axes: enu, ned or nwu [enu]"),
             Option(name: "euler", help: "add roll, pitch and yaw, in degrees"),
+            Option(name: "linear", help: "add the acceleration in m/s², in device and earth axes"),
             Option(
                 name: "relative-to", value: "ATTITUDE",
                 help: "give attitudes as seen from the first, or from w,x,y,z"),

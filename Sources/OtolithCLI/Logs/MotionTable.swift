@@ -8,6 +8,7 @@ final class MotionTable {
 
     private let isJSON: Bool
     private let hasEuler: Bool
+    private let hasLinear: Bool
     private let frame: Frame
     private let names: [String]
     private let isRelative: Bool
@@ -22,12 +23,13 @@ final class MotionTable {
         (self.frame, isJSON, hasEuler) = (frame, arguments.has("json"), arguments.has("euler"))
         isRelative = arguments.has("relative-to")
         reference = try arguments["relative-to"].flatMap(Self.reference)
-        let vectors = ["gravity", "user_acceleration", "rotation_rate"].flatMap { name in
-            ["x", "y", "z"].map { "\(name)_\($0)" }
-        }
+        hasLinear = arguments.has("linear")
+        func axes(_ name: String) -> [String] { ["x", "y", "z"].map { "\(name)_\($0)" } }
+        let vectors = ["gravity", "user_acceleration", "rotation_rate"].flatMap(axes)
+        let linear = hasLinear ? ["linear_acceleration", "earth_acceleration"].flatMap(axes) : []
         names =
             ["t", "qw", "qx", "qy", "qz"] + vectors + ["heading", "tilt_error", "flags"]
-            + (hasEuler ? ["roll", "pitch", "yaw"] : []) + ["heading_error"]
+            + (hasEuler ? ["roll", "pitch", "yaw"] : []) + ["heading_error"] + linear
     }
 
     /// Nil for the first attitude.
@@ -71,6 +73,10 @@ final class MotionTable {
             add(Vector3(angles.roll, angles.pitch, angles.yaw), decimals: 4)
         }
         add(motion.headingError, decimals: 4)
+        if hasLinear {
+            add(motion.linearAcceleration)
+            add(motion.attitude.converted(to: frame).rotate(motion.linearAcceleration))
+        }
         if isJSON { output.close("}") }
         output.endLine()
         if output.text.count >= 1 << 16 { flush() }

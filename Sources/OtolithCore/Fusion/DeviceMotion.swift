@@ -59,6 +59,12 @@ public struct DeviceMotion: Hashable, Sendable {
         return turned < 360 ? abs(turned) : 0
     }
 
+    /// In m/s² and device axes, without gravity. It is positive in the way that speed grows.
+    public var linearAcceleration: Vector3 { userAcceleration * -standardGravity + .zero }
+
+    /// The same along east, north and up.
+    public var earthAcceleration: Vector3 { attitude.rotate(linearAcceleration) }
+
     /// The motion before any sample.
     public static let unknown = DeviceMotion(
         time: 0, gravity: .zero, userAcceleration: .zero, attitude: .identity, rotationRate: .zero,

@@ -31,12 +31,13 @@ if TYPE_CHECKING:
     from ._logs import Log, LogWarning, read
     from ._plotting import plot
     from ._ros import read_mcap, write_mcap
+    from ._synchronize import synchronize
 else:
 
     def __getattr__(name: str) -> object:
         """Imports the modules that need numpy on first use, so that a monitor starts without it."""
         if name in __all__:
-            for module_name in ("._logs", "._export", "._plotting", "._ros"):
+            for module_name in ("._logs", "._export", "._plotting", "._ros", "._synchronize"):
                 module = importlib.import_module(module_name, __name__)
                 if name in vars(module):
                     _adopt(vars(module))
@@ -84,6 +85,7 @@ __all__ = [
     "read",
     "read_mcap",
     "relative_to",
+    "synchronize",
     "to_dataframe",
     "to_euler_angles",
     "to_frame",

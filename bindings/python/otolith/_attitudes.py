@@ -26,12 +26,21 @@ _conversions = {
 
 def relative_to(attitude: ArrayLike, reference: ArrayLike) -> Array:
     """One attitude or an array of them as seen from one other: from the device's axes now to its
-    axes then. It is Core Motion's `multiply(byInverseOf:)`."""
+    axes then. It is Core Motion's `multiply(byInverseOf:)`. With a reference for each row, it is
+    one sensor as seen from another."""
     import numpy as np
 
     attitudes, origin = _quaternions(attitude, "attitude"), _quaternions(reference, "reference")
     if origin.size != 4:
-        raise InvalidError(f"reference has the shape {origin.shape}. Give one attitude.")
+        if origin.shape != attitudes.shape:
+            raise InvalidError(
+                f"reference has the shape {origin.shape}. Give one attitude, or one for each row; "
+                "otolith.synchronize puts two logs on one clock."
+            )
+        (w, u), (s, v) = ((q[..., :1], q[..., 1:]) for q in (origin, attitudes))
+        scalar = w * s + (u * v).sum(-1, keepdims=True)
+        product = np.concatenate([scalar, w * v - s * u - np.cross(u, v)], -1)
+        return np.asarray(product / np.linalg.norm(product, axis=-1, keepdims=True))
     rows = np.empty(attitudes.shape)
     _relative_to(attitudes.ctypes.data, attitudes.size // 4, origin.ctypes.data, rows.ctypes.data)
     return rows

@@ -17,7 +17,7 @@ class Detector:
     """The type of each: state, flag, number or vector."""
 
 
-def _read() -> tuple[list[Detector], list[list[str]]]:
+def _read() -> tuple[list[Detector], dict[tuple[str, ...], str]]:
     buffer = ctypes.create_string_buffer(_describe(None, 0) + 1)
     _describe(buffer, len(buffer))
     described = json.loads(buffer.value)
@@ -25,16 +25,19 @@ def _read() -> tuple[list[Detector], list[list[str]]]:
         Detector(detector["name"], {field["name"]: field["type"] for field in detector["fields"]})
         for detector in described["detectors"]
     ]
-    texts = [_words(s["name"]) for s in described["settings"] if s["type"] == "text"]
-    return detectors, texts
+    return detectors, {_words(s["name"]): s["type"] for s in described["settings"]}
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^._-]+", name)
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^._-]+", name))
 
 
-DETECTORS, _TEXTS = _read()
+DETECTORS, _TYPES = _read()
 
 
 def takes_text(setting: str) -> bool:
-    return _words(setting) in _TEXTS
+    return _TYPES.get(_words(setting)) == "text"
+
+
+def is_flag(setting: str) -> bool:
+    return _TYPES.get(_words(setting)) == "flag"

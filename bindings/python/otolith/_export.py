@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._attitudes import to_frame
+from ._attitudes import to_euler_angles, to_frame
 from ._errors import InvalidError
 from ._extras import optional
 from ._fusion import DeviceMotions
@@ -17,15 +17,28 @@ def to_dataframe(*tables: Log | DeviceMotions) -> Any:
 
     The columns are named as in the plain CSV file and in the output of `otolith fuse`.
     """
-    columns: dict[str, Any] = {}
-    for table in tables:
-        for names, values in _columns(table).items():
-            if values is not None:
-                parts = values.T if values.ndim == 2 else [values]
-                columns |= {n: columns.get(n, v) for n, v in zip(names.split(), parts, strict=True)}
+    columns = _flattened([_columns(table) for table in tables])
     if len({len(table) for table in tables}) != 1:
         raise InvalidError("Give a log, a result of fuse, or both with the same number of rows.")
     return optional("pandas", "pandas").DataFrame(columns)
+
+
+def study_columns(log: Log, motions: DeviceMotions) -> dict[str, Any]:
+    """Those of `to_dataframe`, and those of `otolith fuse --euler --linear`."""
+    more = {"roll pitch yaw": to_euler_angles(motions.attitude)}
+    for name in "linear_acceleration", "earth_acceleration":
+        more[f"{name}_x {name}_y {name}_z"] = getattr(motions, name)
+    return _flattened([_columns(log), _columns(motions), more])
+
+
+def _flattened(groups: list[dict[str, Any]]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for group in groups:
+        for names, values in group.items():
+            if values is not None:
+                parts = values.T if values.ndim == 2 else [values]
+                columns |= {n: columns.get(n, v) for n, v in zip(names.split(), parts, strict=True)}
+    return columns
 
 
 def _columns(table: Log | DeviceMotions) -> dict[str, Any]:

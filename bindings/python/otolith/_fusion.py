@@ -108,6 +108,19 @@ class DeviceMotions:
         return self.attitude
 
     @property
+    def linear_acceleration(self) -> Array:
+        """In m/s² and device axes, without gravity. It is positive in the way that speed grows."""
+        return self.user_acceleration * -9.80665
+
+    @property
+    def earth_acceleration(self) -> Array:
+        """The same along east, north and up."""
+        import numpy as np
+
+        w, axis, linear = self.attitude[:, :1], self.attitude[:, 1:], self.linear_acceleration
+        return np.asarray(linear + 2 * np.cross(axis, np.cross(axis, linear) + w * linear))
+
+    @property
     def heading(self) -> Array:
         import numpy as np
 

@@ -1,19 +1,22 @@
 """Reads recordings and other loggers' files into arrays."""
 
+import contextlib
 import ctypes
+import dataclasses
 import os
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arrays
+from . import _arrays, _formats
 from ._arrays import Array
 from ._config import Path, Setting, Source, config, paths
-from ._errors import DataError, InvalidError
+from ._errors import DataError, InvalidError, OtolithError
 from ._fusion import DeviceMotions, Direction, fuse_recording
 from ._native import Handle, checked, function, lines
 
@@ -25,6 +28,9 @@ _read = checked(
 _set_samples = checked("config_set_samples", Handle, ctypes.c_size_t, *[ctypes.c_void_p] * 5)
 _get_notes = checked("log_get_notes", Handle, ctypes.c_char_p, ctypes.c_size_t)
 _get_applied = checked("log_get_applied", Handle, ctypes.c_char_p, ctypes.c_size_t)
+
+# The settings that reading leaves to the filter.
+FILTER_SETTINGS = {"body", "declination", "zero_heading", "forward", "accel_range", "gyro_range"}
 
 
 class LogWarning(UserWarning):
@@ -64,6 +70,14 @@ class Log:
         return fuse_recording(arrays, smooth, {"forward": forward, **settings}, self.notes)
 
 
+def for_filter(settings: Mapping[str, Setting]) -> dict[str, Any]:
+    """Those of the settings that reading leaves undone, from text if need be."""
+    late: dict[str, Any] = {k: v for k, v in settings.items() if k in FILTER_SETTINGS}
+    if isinstance(late.get("forward"), str) and "," in late["forward"]:
+        late["forward"] = [float(part) for part in late["forward"].split(",")]
+    return {k: float(v) if k.endswith("_range") and v is not None else v for k, v in late.items()}
+
+
 def _refuse_repeats(log: Log, settings: Mapping[str, Setting]) -> None:
     for name in log.applied:
         if settings.get(name) is not None:
@@ -88,26 +102,60 @@ def hand_over(log: object, configuration: Handle, settings: Mapping[str, Setting
     _set_samples(configuration, len(times), times.ctypes.data, *addresses)
 
 
-def read(source: Source, **settings: Setting) -> Log:
+def read(source: Source, *, topic: str | None = None, **settings: Setting) -> Log:
     """Reads a file, a list of files, a folder, "-" for standard input, or "demo".
+
+    A file is a table of text, an archive of such, a workbook, JSON, a PX4 log or a ROS bag. `topic`
+    chooses among a bag's Imu topics.
 
     Columns, units and times are inferred. Settings such as `rate=50` and `gyro_unit="deg/s"`
     override that, and others such as `axes="y,-x,z"` correct the readings. Each of the log's notes
     is also a `LogWarning`.
     """
-    files = paths(source)
+    files, remarks, origins = paths(source), list[str](), {}
+    with contextlib.ExitStack() as stack:
+        for index, path in enumerate(files):
+            if opener := _formats.opener(path):
+                folder = stack.enter_context(_formats.as_tables(path, opener, topic, remarks))
+                files[index], origins[folder] = folder, path
+        if topic is not None and not origins:
+            raise InvalidError("topic applies only to a ROS bag. Leave it out.")
+        log = read_tables(files, settings, origins)
+    log = dataclasses.replace(log, notes=(*remarks, *log.notes))
+    for note in log.notes:
+        warnings.warn(note, LogWarning, stacklevel=2)
+    return log
+
+
+def read_tables(
+    files: list[Path], settings: Mapping[str, Setting], origins: Mapping[str, Path]
+) -> Log:
+    """In notes and errors, each temporary folder in `origins` is called by its origin."""
+
+    def renamed(text: str) -> str:
+        for folder, origin in origins.items():
+            text = text.replace(folder, os.fspath(origin))
+        return text
+
+    try:
+        log = _read_natively(files, settings)
+    except OtolithError as error:
+        if not origins:
+            raise
+        raise type(error)(renamed(str(error))) from None
+    return dataclasses.replace(log, notes=tuple(map(renamed, log.notes)))
+
+
+def _read_natively(files: list[Path], settings: Mapping[str, Setting]) -> Log:
     handle = Handle()
     with config(files, settings) as configuration:
         _create(None, configuration, ctypes.byref(handle))
     # On a thread, so that Ctrl-C is heard while a pipe is silent. Destroying the log ends the read.
     with ThreadPoolExecutor(1) as pool:
         try:
-            log = pool.submit(_read_all, handle, _room(files)).result()
+            return pool.submit(_read_all, handle, _room(files)).result()
         finally:
             _destroy(handle)
-    for note in log.notes:
-        warnings.warn(note, LogWarning, stacklevel=2)
-    return log
 
 
 def _room(files: list[Path]) -> int:

@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from . import _formats
+from ._attitudes import to_euler_angles
 from ._catalogue import DETECTORS
 from ._config import Setting, Source
 from ._errors import InvalidError
 from ._events import Tilt
 from ._extras import optional
 from ._fusion import DeviceMotions
-from ._logs import Log, read
+from ._logs import Log, for_filter, read
 from ._monitor import Monitor
 
 Span = tuple[float, float, str]
@@ -55,10 +57,12 @@ def plot(
     *,
     smooth: bool = False,
     detect: str | Iterable[str] = "tilt",
+    full: bool = False,
     **settings: Setting,
 ) -> Any:
     """Plots the sensors, the angles with twice their estimated error, and the detectors' states.
 
+    `full` adds the heading, Euler angles, linear acceleration and the error estimates.
     `source` and the settings are those of `read` and of `Monitor`. Returns the matplotlib figure.
     """
     pyplot = optional("matplotlib.pyplot", "plot")
@@ -67,7 +71,7 @@ def plot(
         raise InvalidError(f"detect must be some of {', '.join(_KINDS)}, not {detect!r}.")
     if not isinstance(source, Log | str | os.PathLike):
         source = list(source)
-    log = source if isinstance(source, Log) else read(source, **settings)
+    log = source if isinstance(source, Log) else read(source, **settings)  # type: ignore[arg-type]
     if not len(log):
         raise InvalidError("The log has no samples, so there is nothing to plot.")
     spans = _spans(source, log, kinds, settings)
@@ -78,7 +82,9 @@ def plot(
         ("field\nµT", log.mag),
     ]
     panels = [(name, values) for name, values in sensors if values is not None]
-    heights = [1.0] * len(panels) + [1.4] + [0.4] * len(kinds)
+    motions = log.fuse(smooth=smooth, **for_filter(settings))
+    results = _results(log, motions) if full else []
+    heights = [1.0] * len(panels) + [1.4] + [1.0] * len(results) + [0.4] * len(kinds)
     figure, axes = pyplot.subplots(
         len(heights),
         sharex=True,
@@ -91,13 +97,38 @@ def plot(
             known = np.isfinite(column)
             axis.plot(log.t[known], column[known], label=label, color=colour, linewidth=0.8)
         _finish(axis, name)
-    _draw_angles(axes[len(panels)], log, log.fuse(smooth=smooth))
-    for axis, kind in zip(axes[len(panels) + 1 :], kinds, strict=True):
+    _draw_angles(axes[len(panels)], log, motions)
+    for axis, (name, curves) in zip(axes[len(panels) + 1 :], results, strict=False):
+        for (label, curve), colour in zip(curves.items(), _LINES, strict=False):
+            axis.plot(log.t, curve, label=label, color=colour, linewidth=0.8)
+        _finish(axis, name)
+    if full:
+        axes[len(panels) + len(results)].set_yscale("log")
+    for axis, kind in zip(axes[len(heights) - len(kinds) :], kinds, strict=True):
         _draw_states(axis, kind, spans[kind], float(log.t[-1] - log.t[0]))
     axes[-1].set_xlabel("time, s")
     axes[-1].set_xlim(log.t[0], max(log.t[-1], log.t[0] + 1e-3))
     figure.align_ylabels()
     return figure
+
+
+def _results(log: Log, motions: DeviceMotions) -> list[tuple[str, dict[str, Any]]]:
+    def broken(angle: Any) -> Any:
+        """No line is drawn where an angle wraps."""
+        return np.where(np.abs(np.diff(angle, prepend=angle[0])) > 180, np.nan, angle)
+
+    euler = map(broken, to_euler_angles(motions.attitude).T)
+    errors = {"tilt": motions.tilt_error}
+    errors |= {} if log.mag is None else {"heading": motions.heading_error}
+    return [
+        (
+            "heading, °",
+            {"from the start" if log.mag is None else "from north": broken(motions.heading)},
+        ),
+        ("Euler angles, °", dict(zip(("roll", "pitch", "yaw"), euler, strict=True))),
+        ("linear acceleration\nm/s²", dict(zip("xyz", motions.linear_acceleration.T, strict=True))),
+        ("estimated\nerror, °", errors),
+    ]
 
 
 def _finish(axis: Any, name: str) -> None:
@@ -175,4 +206,6 @@ def _spans(
 
 
 def _can_replay(path: Any) -> bool:
-    return bool(path == "demo" or os.path.isfile(path) or os.path.isdir(path))
+    return bool(
+        path == "demo" or os.path.isfile(path) or os.path.isdir(path)
+    ) and not _formats.opener(path)

@@ -4,20 +4,18 @@ import math
 import os
 import pathlib
 import warnings
-from array import array
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from . import _bags
 from ._arrays import Array
 from ._config import Path
-from ._errors import DataError, InvalidError, NotFoundError
+from ._errors import InvalidError
 from ._extras import optional
 from ._fusion import DeviceMotions
 from ._logs import Log, LogWarning
 
-_IMU = "sensor_msgs/msg/Imu"
 _DEFINITION = ("\n" + "=" * 80 + "\n").join(
     [
         "std_msgs/Header header\n"
@@ -30,74 +28,30 @@ _DEFINITION = ("\n" + "=" * 80 + "\n").join(
         "MSG: geometry_msgs/Vector3\nfloat64 x\nfloat64 y\nfloat64 z",
     ]
 )
-# The first element of a covariance says so when the message has no such measurement.
-_ABSENT = -1.0
 # In rad²: the variance of an angle about which nothing is known.
 _UNKNOWN_VARIANCE = math.pi**2 / 3
 
 
 def read_mcap(path: Path, topic: str | None = None) -> Log:
-    """Reads the Imu messages of an .mcap file or of a bag's folder, in the order of their stamps.
+    """Reads a bag's Imu and magnetometer as they are, where `read` checks their units and times.
 
     `topic` is needed only if there are several.
     """
-    stamps, arrivals, values = array("q"), array("q"), array("d")
-    topics: set[str] = set()
-    for name, arrival, imu in _messages(pathlib.Path(path)):
-        topics.add(name)
-        if topic in (None, name):
-            stamps.append(imu.header.stamp.sec * 10**9 + imu.header.stamp.nanosec)
-            arrivals.append(min(arrival, 2**63 - 1))
-            values.extend(_vector(imu.linear_acceleration, imu.linear_acceleration_covariance))
-            values.extend(_vector(imu.angular_velocity, imu.angular_velocity_covariance))
-    if not topics:
-        raise DataError(f"{path} has no {_IMU} messages. Record the IMU's topic.")
-    if topic not in topics and (topic is not None or len(topics) > 1):
-        raise DataError(f"{path} has the Imu topics {sorted(topics)}. Choose one with topic=.")
-
-    times, notes = np.array(stamps), []
-    if len(times) > 1 and (times == times[0]).all():
-        times = np.array(arrivals)
-        notes.append(f"{path}: the headers have no stamps, so the times of arrival were used.")
-    order = np.argsort(times, kind="stable")
-    accel, gyro = np.array(values).reshape(-1, 2, 3)[order].transpose(1, 0, 2).copy()
+    imu, field, notes = _bags.imu_of(pathlib.Path(path), topic)
+    accel, gyro = imu.values[:, :3].copy(), imu.values[:, 3:].copy()
     lengths = np.linalg.norm(accel[np.isfinite(accel).all(axis=1)], axis=1)
     if not (len(lengths) and 5 < np.median(lengths) < 30):
         notes.append(f"{path}: linear_acceleration does not seem to hold gravity in m/s².")
+    mag = None
+    if field:
+        # Each reading goes with the first sample that is not before it.
+        mag, rows = np.full(accel.shape, np.nan), np.searchsorted(imu.times, field.times)
+        mag[rows[rows < len(mag)]] = field.values[rows < len(mag)] * 1e6
     for note in notes:
         warnings.warn(note, LogWarning, stacklevel=2)
-    start = int(times.min())
+    start = int(imu.times[0])
     turning = None if np.isnan(gyro).all() else gyro
-    return Log((times[order] - start) / 1e9, accel, turning, None, start, tuple(notes))
-
-
-def _vector(vector: Any, covariance: Any) -> tuple[float, float, float]:
-    if covariance[0] == _ABSENT:
-        return math.nan, math.nan, math.nan
-    return vector.x, vector.y, vector.z
-
-
-def _messages(path: pathlib.Path) -> Iterator[tuple[str, int, Any]]:
-    """The topic, the time of arrival and the content of every Imu message."""
-    reading = optional("mcap.reader", "ros")
-    decoding = optional("mcap_ros2.decoder", "ros")
-    files = sorted(path.glob("*.mcap")) if path.is_dir() else [path]
-    if not files or not path.exists():
-        raise NotFoundError(f"There is no .mcap file at {path}. Check the path.")
-    for file in files:
-        decoders = decoding.DecoderFactory()
-        with open(file, "rb") as stream:
-            try:
-                messages = reading.make_reader(stream).iter_messages(log_time_order=False)
-                for schema, channel, message in messages:
-                    if schema and schema.name == _IMU:
-                        decode = decoders.decoder_for(channel.message_encoding, schema)
-                        yield channel.topic, message.log_time, decode(message.data)
-            except Exception as error:  # The packages have no one base for their errors.
-                raise DataError(
-                    f"{file} cannot be read as a ROS 2 bag ({error!r}). If it was cut short, "
-                    "mend it with: mcap recover"
-                ) from error
+    return Log((imu.times - start) / 1e9, accel, turning, mag, start, tuple(notes))
 
 
 def write_mcap(
@@ -126,7 +80,7 @@ def write_mcap(
         raise InvalidError(f"{path} exists already. Choose another name, or set overwrite=True.")
     with open(path, "wb" if overwrite else "xb") as stream:
         writer = writing.Writer(stream)
-        schema = writer.register_msgdef(_IMU, _DEFINITION)
+        schema = writer.register_msgdef(_bags.IMU, _DEFINITION)
         for row in range(len(log)):
             time = start + round(float(log.t[row]) * 1e9)
             stamp = {"sec": time // 10**9, "nanosec": time % 10**9}
@@ -156,5 +110,5 @@ def _reading(name: str, readings: Array | None, row: int) -> dict[str, Any]:
     return {
         name: dict(zip("xyz", values if is_known else [0.0] * 3, strict=True)),
         # Zeros say that the covariance is not known.
-        f"{name}_covariance": [0.0 if is_known else _ABSENT] + [0.0] * 8,
+        f"{name}_covariance": [0.0 if is_known else _bags.ABSENT] + [0.0] * 8,
     }

@@ -1,0 +1,110 @@
+"""python -m otolith: a whole study in one command, and pictures."""
+
+import argparse
+import sys
+import warnings
+from pathlib import Path
+
+from ._catalogue import is_flag
+from ._config import Setting
+from ._errors import InvalidError, OtolithError
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m otolith", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, output: str) -> argparse.ArgumentParser:
+        epilog = (
+            "Each setting in `otolith help settings` is an option too, as in --gyro-unit deg/s."
+        )
+        made = commands.add_parser(
+            name, help=summary, description=summary, epilog=epilog, allow_abbrev=False
+        )
+        made.add_argument("-o", "--output", type=Path, required=True, help=output)
+        made.add_argument("--smooth", action="store_true", help="use the whole log for every row")
+        made.add_argument("--topic", help="the Imu's topic, in a bag that has several")
+        return made
+
+    batch = command("batch", "Fuse every recording in a folder", "the folder for the tables")
+    batch.add_argument("folder", type=Path)
+    batch.add_argument("--format", choices=["csv", "parquet"], default="csv")
+    batch.add_argument(
+        "-j", "--jobs", type=int, help="how many run at once; by default one on each core"
+    )
+    batch.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    plot = command("plot", "Draw one recording", "the picture, such as walk.png, .pdf or .svg")
+    plot.add_argument("source", nargs="+")
+    plot.add_argument("--detect", default="tilt", help="the detectors to show, such as tilt,motion")
+    return parser
+
+
+def _take_settings(words: list[str]) -> tuple[list[str], dict[str, Setting]]:
+    """Parts the library's settings from the command's own words."""
+    own = ["output", "smooth", "topic", "format", "jobs", "scheduler", "detect", "help"]
+    rest: list[str] = []
+    settings: dict[str, Setting] = {}
+    remaining = iter(words)
+    for word in remaining:
+        name, has_value, value = word.removeprefix("--").partition("=")
+        if word == "--":
+            rest += [word, *remaining]
+        elif not word.startswith("--") or name in own:
+            rest.append(word)
+        else:
+            name = name.replace("-", "_").replace(".", "_")
+            settings[name] = (
+                value if has_value else "true" if is_flag(name) else next(remaining, "")
+            )
+    return rest, settings
+
+
+def _run(words: list[str]) -> int:
+    words, settings = _take_settings(words)
+    options = _parser().parse_args(words)
+    if options.topic:
+        settings["topic"] = options.topic
+    if options.command == "plot":
+        from ._extras import optional
+        from ._plotting import plot
+
+        optional("matplotlib", "plot").use("agg")
+        figure = plot(
+            options.source, smooth=options.smooth, detect=options.detect, full=True, **settings
+        )
+        try:
+            figure.savefig(options.output)
+        except ValueError as error:
+            raise InvalidError(f"{error}. End the picture's name in one of those.") from error
+        return 0
+
+    from ._batch import batch
+
+    if options.jobs is not None and options.jobs < 1:
+        raise InvalidError("--jobs must be 1 or more.")
+    rows = batch(
+        options.folder,
+        options.output,
+        form=options.format,
+        smooth=options.smooth,
+        jobs=options.jobs,
+        scheduler=options.scheduler,
+        settings=settings,
+    )
+    print(f"Notes and failures are in {options.output / 'summary.csv'}.", file=sys.stderr)
+    return 0 if any(row["status"] == "ok" for row in rows) else 1
+
+
+def _say(message: object, *_: object, **__: object) -> None:
+    print(f"otolith: {message}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    warnings.showwarning = _say
+    try:
+        sys.exit(_run(sys.argv[1:]))
+    except (OtolithError, OSError, ImportError) as error:
+        _say(error)
+        sys.exit(2 if isinstance(error, InvalidError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)
