@@ -13,7 +13,7 @@ EXAMPLES = [
     *ROOT.glob("bindings/swift/*/main.swift"),
 ]
 # test_logs.py runs the Python of these pages as it stands.
-RUN_AS_THEY_STAND = {("logs.md", "python"), ("recordings.md", "python")}
+RUN_AS_THEY_STAND = {(page, "python") for page in ("logs.md", "python.md", "recordings.md")}
 
 
 def unindented(text):
@@ -27,5 +27,14 @@ def test_code_is_quoted_and_links_exist(page):
     for language, block in re.findall(r"```(c|python|swift)\n(.*?)```", text, re.DOTALL):
         if (page.name, language) not in RUN_AS_THEY_STAND:
             assert any(unindented(block) in source for source in sources), block
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / link).exists(), link
+    for link, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles], anchor
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if p.name != "CONTRIBUTING.md"], ids=str)
+def test_the_manual_needs_nothing_outside_the_project(page):
+    assert "../shared" not in page.read_text()

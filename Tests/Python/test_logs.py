@@ -77,7 +77,9 @@ def test_the_swift_example(build_swift, tmp_path):
     np.testing.assert_allclose([float(word) for word in output.split()], wanted, atol=1e-4)
 
 
-@pytest.mark.parametrize("page", ["logs.md", "recordings.md"])
+@pytest.mark.parametrize(
+    "page", ["install.md", "jobs.md", "logs.md", "python.md", "recordings.md", "study.md"]
+)
 def test_the_code_in_the_docs_is_run(root, prefix, page, tmp_path):
     """Each block of Python or shell is run as it stands."""
     t, accel, gyro = rocking()
@@ -88,11 +90,15 @@ def test_the_code_in_the_docs_is_run(root, prefix, page, tmp_path):
     shutil.copytree(tmp_path / "walk", tmp_path / "drive")
     save(tmp_path / "drive/Location.csv", "Time (s),Velocity", t[::100], 0 * t[::100])
     otolith.write_mcap(tmp_path / "bag.mcap", otolith.Log(t, accel, gyro))
-    environment = {**os.environ, "PATH": f"{prefix}/bin:{os.environ['PATH']}", "MPLBACKEND": "agg"}
+    shutil.copytree(tmp_path / "walk", tmp_path / "study/walk")
+    shutil.copy(root / "bindings/c/watch_tilt.c", tmp_path)
+    path = f"{prefix}/bin:{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "P": str(prefix), "MPLBACKEND": "agg"}
     runners = {"python": [sys.executable, "-c"], "sh": ["sh", "-ec"]}
     blocks = re.findall(r"```(\w+)\n(.*?)```", (root / "docs" / page).read_text(), re.DOTALL)
     assert blocks
     for language, code in blocks:
-        if language in runners:
+        # The rest installs packages, or is quoted from an example that is run whole.
+        if language in runners and not re.search(r"sudo|sys\.argv|Benchmarks", code):
             command = [*runners[language], code]
             subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
