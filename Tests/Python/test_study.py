@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 import otolith
 from imu_simulator import G, X, simulate, turning
 from log_files import plain, save, table
-from otolith import _pools
+from otolith import _pools, _recordings
 from test_logs_shapes import ACCEL, SENSORS, T, folder_of, zipped
 
 
@@ -127,6 +127,24 @@ def test_a_study_is_grouped_fused_and_resumed(study):
     assert "kept" not in command("batch", study, "-o", out, "--axes", "-x,-y,z", "--smooth")
     turned = np.genfromtxt(out / "s1.csv", delimiter=",", names=True)
     assert_allclose(turned["ax"], -ACCEL[:, 0], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "recordings",
+    [
+        ["acc_exp01.txt gyro_exp01.txt", "acc_exp02.txt gyro_exp02.txt"],
+        ["P1_AccRaw.csv P1_GyroRaw.csv", "walkacc.csv walkgyro.csv", "imu1.csv", "imu2.csv"],
+        ["walk_acc.csv walk_gyro.csv", "walk.csv", "walk.txt", "run.csv run_mag.csv"],
+        ["accel-0.csv gyro-0.csv time.csv", "accel-1.csv gyro-1.csv time.csv"],
+        ["field/walk.csv", "walk.csv", "x-imu3/Inertial.csv x-imu3/Magnetometer.csv"],
+        [f"{log}_sensor_combined_0.csv {log}_vehicle_magnetometer_0.csv" for log in ("a", "a_2")],
+    ],
+)
+def test_layouts(tmp_path, recordings):
+    folder_of(tmp_path, dict.fromkeys(" ".join(recordings).split(), "t,acc_x\n"))
+    found = _recordings.find(tmp_path, tmp_path / "out")
+    grouped = [" ".join(str(path.relative_to(tmp_path)) for path in r.paths) for r in found]
+    assert sorted(grouped) == sorted(recordings) and len({r.name for r in found}) == len(found)
 
 
 def test_a_study_on_a_dask_cluster_gives_parquet(study, tmp_path):
