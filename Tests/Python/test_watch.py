@@ -192,7 +192,7 @@ def test_the_example_rotates_the_screen_and_the_touch(cli, root, tmp_path, socke
         (tmp_path / name).chmod(0o755)
     rows = "".join(f"{i / 100},-9.81,0,0\n" for i in range(100))
     (tmp_path / "left.csv").write_text("t,ax,ay,az\n" + rows)
-    env = {"PATH": f"{tmp_path}:/usr/bin:/bin", "SCREEN": "eDP-1", "TOUCH": "pen"}
+    env = os.environ | {"PATH": f"{tmp_path}:/usr/bin:/bin", "SCREEN": "eDP-1", "TOUCH": "pen"}
     watch = "watch", tmp_path / "left.csv", "--detect=orientation"
     result = cli(
         *watch, "--exec", root / "bindings/shell/rotate.sh", env=env | {"SWAYSOCK": socket}
