@@ -74,7 +74,11 @@ def unpack(package, name, *patterns):
             only = shlex.join(["--wildcards", *patterns])
             script = f"mkdir files && dpkg-deb --fsys-tarfile *.deb | tar -x -C files {only}"
             _run("sh", "-c", script, cwd=work)
-            Path(work, "files").rename(folder)
+            try:
+                Path(work, "files").rename(folder)
+            except OSError:
+                if not folder.exists():  # Another test may have fetched it meanwhile.
+                    raise
     return folder
 
 
