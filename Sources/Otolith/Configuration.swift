@@ -108,12 +108,12 @@ extension Monitor.Configuration {
         }
     }
 
-    /// Dots, dashes and underscores in `name` are alike, so that it can be a flag or a keyword.
     package static func setting(named name: String) throws(OtolithError) -> Setting<Self> {
-        func words(_ text: String) -> [Substring] { text.split { "._-".contains($0) } }
-        let wanted = words(name)
-        if let setting = settings.first(where: { words($0.name) == wanted }) { return setting }
-        let near = settings.filter { !Set(words($0.name)).isDisjoint(with: wanted) }
+        let wanted = name.wordsOfSetting
+        if let setting = settings.first(where: { $0.name.wordsOfSetting == wanted }) {
+            return setting
+        }
+        let near = settings.filter { !Set($0.name.wordsOfSetting).isDisjoint(with: wanted) }
         let choices = (near.isEmpty ? settings : near).map(\.name).joined(separator: ", ")
         throw OtolithError(.invalid, "There is no setting \"\(name)\". Try one of: \(choices).")
     }

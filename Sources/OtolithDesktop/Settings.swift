@@ -35,8 +35,7 @@ struct Settings {
     }
 
     private static func ownSetting(_ name: String) -> Setting<Self>? {
-        func words(_ text: String) -> [Substring] { text.split { "._-".contains($0) } }
-        return own.first { words($0.name) == words(name) }
+        own.first { $0.name.wordsOfSetting == name.wordsOfSetting }
     }
 
     private mutating func set(_ name: String, to value: String) throws(OtolithError) {

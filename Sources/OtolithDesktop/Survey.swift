@@ -10,7 +10,8 @@ struct Survey: Equatable {
         /// For the setting `sensor`; nil for a log.
         var key: String?
         var hasCompass = true
-        var hasBase = true
+        /// False for a replay, whose hinge would mute the real keyboard.
+        var hasBase = false
         /// Whether nothing says which sign the chip has. The library then takes the kernel's, but
         /// the desktop has always taken x and y with the other, and matrices were written to suit it.
         var isHalfTurned = false
@@ -26,18 +27,18 @@ struct Survey: Equatable {
     init(_ source: Monitor.Source, _ settings: Settings) {
         proximity = Gauge.proximity(near: settings.nearLevel)
         guard case .sensor(let uri) = source.kind else {
-            imu = IMU(title: "a replay", hasBase: source == .demo)
+            imu = IMU(title: "a replay")
             return
         }
         do {
             let sensor = try SensorInfo.chosen(uri: uri, settings: settings.monitor.sensorInForce)
-            guard [nil, "display"].contains(sensor.location), sensor.accel.id.hasPrefix("iio")
+            guard [nil, "display"].contains(sensor.location), !sensor.isInputDevice
             else {
                 absence = "\(sensor.accel.name) is not in the display, so it turns no screen."
                 return
             }
             let hasBase = try SensorInfo.list(uri: uri).contains {
-                $0.location == "base" && $0.accel.id.hasPrefix("iio")
+                $0.location == "base" && !$0.isInputDevice
             }
             imu = IMU(
                 title: sensor.accel.name, key: sensor.key,

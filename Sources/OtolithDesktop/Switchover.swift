@@ -7,8 +7,7 @@ extension Survey {
     func obstacleToTabletMode(_ settings: Settings) -> String? {
         if !settings.tabletMode { return "tablet_mode is false." }
         if hasRealSwitch { return "this machine has a switch of its own." }
-        // A replay's hinge would mute the real keyboard.
-        guard imu?.key != nil, imu?.hasBase == true else {
+        guard imu?.hasBase == true else {
             return "no second accelerometer is known to be in the base."
         }
         return nil

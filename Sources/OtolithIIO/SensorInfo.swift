@@ -48,6 +48,8 @@ public struct SensorInfo: Hashable, Sendable {
     package let hwdbMatch: String?
     /// A name for the settings that tells it from its twin, whatever its number.
     package let key: String
+    /// Whether it is an input device, as a game controller is, and not an IIO one.
+    package let isInputDevice: Bool
     /// The sign that its driver is known for.
     package let usualSign: AccelSign
 
@@ -103,7 +105,7 @@ public struct SensorInfo: Hashable, Sendable {
         (matrix, matrixOrigin) = (found?.mounting.matrix, found?.mounting.matrixOrigin)
         (sign, signOrigin) = (found?.mounting.sign, found?.mounting.signOrigin)
         calibrationDestination = CalibrationStore.destination(for: input.key)
-        (hwdbMatch, usualSign, key) = (nil, .normal, input.id)
+        (hwdbMatch, usualSign, key, isInputDevice) = (nil, .normal, input.id, true)
     }
 
     private init(_ imu: IMU, _ settings: SensorSettings) {
@@ -118,7 +120,7 @@ public struct SensorInfo: Hashable, Sendable {
         gyro = imu.gyro.map(Part.init)
         mag = imu.mag.map(Part.init)
         label = imu.identity.label
-        (location, key) = (imu.location, imu.key)
+        (location, key, isInputDevice) = (imu.location, imu.key, false)
         matrix = plan?.mounting.matrix
         matrixOrigin = plan?.mounting.matrixOrigin
         sign = plan?.mounting.sign

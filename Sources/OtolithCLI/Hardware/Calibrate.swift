@@ -98,7 +98,7 @@ private func advise(on calibration: Calibration, of sensor: SensorInfo) {
     let turned = sensor.location == "base" ? .lidFold * matrix : matrix
     let property =
         " ACCEL_MOUNT_MATRIX=\(Matrix3(diagonal: Vector3(-1, -1, 1)) * turned * sign.factor)"
-    guard !sensor.accel.id.hasPrefix("event") else { return }
+    guard !sensor.isInputDevice else { return }
     guard let match = sensor.hwdbMatch else {
         return Console.print("\nFor the desktop of that machine, udev needs:\n\n\(property)")
     }

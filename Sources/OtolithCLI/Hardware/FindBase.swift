@@ -14,7 +14,7 @@ extension Diagnosis {
 }
 
 private func accelerometers(uri: String?) throws(OtolithError) -> [SensorInfo] {
-    try SensorInfo.list(uri: uri).filter { $0.accel.id.hasPrefix("iio") }
+    try SensorInfo.list(uri: uri).filter { !$0.isInputDevice }
 }
 
 /// Reads two accelerometers while the lid moves. The one that stays still is in the base.

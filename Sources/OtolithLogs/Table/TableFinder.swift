@@ -98,9 +98,10 @@ extension Head {
                 let names = names(lines[$0], width: width)
                 // Facts such as "model:One" are no names.
                 let facts = names.count { $0.withBytes { $0.labelLength ?? $0.count < $0.count } }
-                let count = facts * 2 > names.count ? -2 : names.count
+                guard facts * 2 <= names.count else { return false }
                 // Any title of two words would fit a table of two columns.
-                return abs(count - width) <= 1 && (leastNumbers > 2 || cells(lines[$0]).count > 1)
+                return abs(names.count - width) <= 1
+                    && (leastNumbers > 2 || cells(lines[$0]).count > 1)
             }
         }
         if let header { return [try table(underHeaderAt: header, width: width)] }

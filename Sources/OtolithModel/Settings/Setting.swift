@@ -152,3 +152,9 @@ extension CaseIterable where Self: RawRepresentable<String> {
 private func truth(_ text: String) -> Bool? {
     ["true": true, "1": true, "false": false, "0": false][text.lowercased()]
 }
+
+extension String {
+    /// Dots, dashes and underscores in a setting's name are alike, so that it can be a flag or a
+    /// keyword.
+    package var wordsOfSetting: [Substring] { split { "._-".contains($0) } }
+}
