@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from ._device_motion import STANDARD_GRAVITY as _G
 from ._errors import InvalidError, OtolithError
 from ._subscription import log
 
 Reading = Sequence[float] | None
 Read = Callable[[], Reading]
 
-_G = 9.80665
 # The properties of Adafruit's drivers, which are in m/s², rad/s and µT.
 _PROPERTIES = (("acceleration",), ("gyro", "gyroscope"), ("magnetic",))
 _SENSE_HAT = ("get_accelerometer_raw", "get_gyroscope_raw", "get_compass_raw")

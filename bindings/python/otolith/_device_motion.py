@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from ._native import Vector
 
+STANDARD_GRAVITY = 9.80665
+
 
 class Flags(enum.IntFlag):
     """How far an estimate can be trusted."""

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from . import _native, _pickles
 from ._calibration import Calibration
 from ._config import Path, Setting, config
-from ._device_motion import CDeviceMotion, DeviceMotion, Flags
+from ._device_motion import STANDARD_GRAVITY, CDeviceMotion, DeviceMotion, Flags
 from ._errors import DataError, InvalidError, StateError
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ class DeviceMotions:
     @property
     def linear_acceleration(self) -> Array:
         """In m/s² and device axes, without gravity. It is positive in the way that speed grows."""
-        return self.user_acceleration * -9.80665
+        return self.user_acceleration * -STANDARD_GRAVITY
 
     @property
     def earth_acceleration(self) -> Array:

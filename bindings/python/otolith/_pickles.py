@@ -4,12 +4,11 @@ import ctypes
 import struct
 from typing import Any
 
-from ._device_motion import CDeviceMotion, Flags
+from ._device_motion import STANDARD_GRAVITY, CDeviceMotion, Flags
 from ._errors import InvalidError
 
 FORMAT = 2
 
-_GRAVITY = 9.80665
 _PATIENCE = 500_000_000  # nanoseconds for which format 1 counts a sensor as heard
 
 Contents = tuple[dict[str, Any], CDeviceMotion, bytes, bytes | None]
@@ -73,7 +72,7 @@ def _unpack_format_1(content: bytes) -> Contents:
     motion = _motion(
         time=time,
         gravity=tuple(-u * has_pose for u in up),
-        user_acceleration=tuple(u - a / _GRAVITY for u, a in zip(up, accel, strict=True)),
+        user_acceleration=tuple(u - a / STANDARD_GRAVITY for u, a in zip(up, accel, strict=True)),
         attitude=(cos * w - sin * z, cos * x - sin * y, cos * y + sin * x, cos * z + sin * w),
         rotation_rate=tuple(g - b for g, b in zip(gyro, bias, strict=True)),
         gyro_bias=tuple(bias),
