@@ -1,15 +1,14 @@
 """A private system bus inside a fake tree, with the service or the real proxy on it."""
 
-import subprocess
 from collections import deque
 from pathlib import Path
 
 import numpy as np
-import rig_kernel
 from jeepney import DBusAddress, MatchRule, Properties, new_method_call
 from jeepney.bus_messages import message_bus
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
+from rig_cache import FOLDER, fetched
 from rig_output import until
 
 ROOT = Path(__file__).parents[2]
@@ -42,11 +41,8 @@ def proxy(version):
     """The command for Debian 12's proxy, or for Debian 13's, which also has the tilt."""
     if version == "3.0":
         return ["iio-sensor-proxy"]
-    folder = rig_kernel.CACHE / "proxy"
-    if not (folder / "complete").exists():
-        wanted = ["--with-depends", "trixie", "amd64", folder, "iio-sensor-proxy"]
-        subprocess.run([ROOT / "scripts/unpack", *wanted], check=True, capture_output=True)
-        (folder / "complete").touch()
+    wanted = ["--with-depends", "trixie", "amd64", FOLDER, "iio-sensor-proxy"]
+    folder = fetched("proxy", ROOT / "scripts/unpack", *wanted)
     libraries = folder / "usr/lib/x86_64-linux-gnu"
     program = folder / "usr/libexec/iio-sensor-proxy"
     return [libraries / "ld-linux-x86-64.so.2", "--library-path", libraries, program]

@@ -7,13 +7,12 @@ import shlex
 import shutil
 import socket
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
+from rig_cache import FOLDER, fetched
 from rig_output import Output, Recording, until
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "otolith"
 MODULES = [
     "uhid",
     "evdev",
@@ -64,22 +63,11 @@ def _run(*command, **options):
     return result.stdout
 
 
-def unpack(package, name, *patterns):
-    """The files of a Debian package, which is fetched once and never installed."""
-    folder = CACHE / name
-    if not folder.exists():
-        CACHE.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=CACHE) as work:
-            _run("apt-get", "download", package(), cwd=work)
-            only = shlex.join(["--wildcards", *patterns])
-            script = f"mkdir files && dpkg-deb --fsys-tarfile *.deb | tar -x -C files {only}"
-            _run("sh", "-c", script, cwd=work)
-            try:
-                Path(work, "files").rename(folder)
-            except OSError:
-                if not folder.exists():  # Another test may have fetched it meanwhile.
-                    raise
-    return folder
+def unpack(package, *patterns):
+    """The files of a Debian package, which is never installed."""
+    only = shlex.join(["--wildcards", *patterns])
+    extract = f'mkdir "$1" && dpkg-deb --fsys-tarfile *.deb | tar -x -C "$1" {only}'
+    return fetched(package, "sh", "-c", f'apt-get download "$0" && {extract}', package, FOLDER)
 
 
 def _newest_kernel():
@@ -148,8 +136,8 @@ def _build(folder, programs, rule, files):
         "*/regmap",
         "*/fs/configfs",
     ]
-    kernel = unpack(_newest_kernel, "kernel-2", *parts)
-    udev = unpack(lambda: "udev", "udev")
+    kernel = unpack(_newest_kernel(), *parts)
+    udev = unpack("udev")
     image = _Image()
     for path in "/proc", "/sys", "/dev", "/run", "/tmp", "/etc/udev/hwdb.d":
         image.add(path, mode=0o41777)

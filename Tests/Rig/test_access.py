@@ -1,14 +1,13 @@
 """How the sensor is read, and what is left as it was found."""
 
-import os
 import random
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from rig_cache import FOLDER, fetched
 from rig_tree import URI
 
 
@@ -153,13 +152,10 @@ def test_libiio_is_left_alone_on_request(tree, tablet):
 
 @pytest.fixture(scope="module")
 def newer_libiio():
-    folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "otolith/libiio-0.26"
-    if not (folder / "lib/libiio.so.0").exists():
-        if not shutil.which("micromamba"):
-            pytest.skip("micromamba is needed to fetch libiio 0.26")
-        create = ["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", "libiio-c=0.26"]
-        subprocess.run(create, check=True)
-    return str(folder / "lib")
+    if not shutil.which("micromamba"):
+        pytest.skip("micromamba is needed to fetch libiio 0.26")
+    create = ["micromamba", "create", "-qy", "-p", FOLDER, "-c", "conda-forge", "libiio-c=0.26"]
+    return str(fetched("libiio", *create) / "lib")
 
 
 @pytest.mark.slow

@@ -45,7 +45,7 @@ def test_a_matrix_from_acpi_has_the_desktops_sign(tree, modalias):
 
 
 def test_every_matrix_in_systemds_database_is_a_rotation_that_suits_the_desktop(tree, otolith_tool):
-    database = next(rig_kernel.unpack(lambda: "udev", "udev").rglob("60-sensor.hwdb")).read_text()
+    database = next(rig_kernel.unpack("udev").rglob("60-sensor.hwdb")).read_text()
     entries = re.findall(r"^ ACCEL_MOUNT_MATRIX=(.*)", database, re.MULTILINE)
     texts = sorted(set(entries))
     assert len(entries) > 200
