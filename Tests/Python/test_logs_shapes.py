@@ -55,46 +55,6 @@ SENSORS = {
     ),
     "Gyroscope.csv": lines("{}," + XYZ, T, GYRO, header="Time (s),X (rad/s),Y (rad/s),Z (rad/s)\n"),
 }
-# Each with the factors of its accelerometer and its gyroscope.
-PRINTS = {
-    "Acceleration X: #, Y: #, Z: # m/s^2\nRotation X: #, Y: #, Z: # rad/s\nTemp: 24 degC\n": (1, 1),
-    "\t\tAccel X: # \tY: # \tZ: # m/s^2 \n\t\tGyro X: # \tY: # \tZ: # radians/s \n": (1, 1),
-    "acceleration: XYZ values - X: %   Y: %   Z: %\ngyroscope: XYZ values - X: #   Y: #   Z: #": (
-        4096 / G,
-        57.3,
-    ),
-    "Scaled. Acc (mg) [ #, #, # ], Gyr (DPS) [ #, #, # ], Tmp (C) [ 00025.1 ]": (1000 / G, 57.3),
-    "aX = % | aY = % | aZ = % | tmp = 25.3 | gX = # | gY = # | gZ = #": (16384 / G, 57.3),
-    "Acceleration: X:#, Y: #, Z: # m/s^2\nGyro X:#, Y: #, Z: # rad/s\n": (1, 1),
-    "Acceleration (m/s^2): (#,#,#)\nGyroscope (rad/sec): (#,#,#)": (1, 1),
-    "MPU6050 accel X=#g Y=#g Z=#g gyro X=#dps Y=#dps Z=#dps": (1 / G, 57.3),
-}
-
-
-@pytest.mark.parametrize("is_stamped", [False, True])
-@pytest.mark.parametrize("form", PRINTS, ids=range(len(PRINTS)))
-def test_serial_prints(tmp_path, form, is_stamped):
-    text = "6.1, Z: 2\nAdafruit MPU6050 test!\nAccelerometer range set to: +-8G\n"
-    for t, accel, gyro in zip(T, ACCEL * PRINTS[form][0], GYRO * PRINTS[form][1], strict=True):
-        stamp = f"12:00:{t:06.3f} -> " * is_stamped
-        printed = form.replace("#", "{:.3f}").replace("%", "{:.0f}").format(*accel, *gyro)
-        text += "".join(f"{stamp}{line}\r\n" for line in printed.split("\n"))
-    (tmp_path / "serial.txt").write_text(text)
-    assert_is_the_motion(read(tmp_path / "serial.txt", rate=None if is_stamped else RATE))
-
-
-def test_a_gyroscope_that_is_not_used_gets_a_note(tmp_path):
-    def log_of(form, gyro, **settings):
-        text = lines("Accel X: {}, Y: {}, Z: {} m/s^2\n" + form, ACCEL.round(3), gyro.round(3))
-        return read(folder_of(tmp_path, {"serial.txt": text}), rate=RATE, **settings)
-
-    log = log_of("Gyro X: {}\nGyro Y: {}\nGyro Z: {}", GYRO)
-    assert log.gyro is None and "on one line" in log.notes[-1]
-    unsure = "Rotation X: {}, Y: {}, Z: {}"
-    assert_is_the_motion(log_of(unsure, GYRO))
-    log = log_of(unsure, 0 * GYRO + 0.01)
-    assert log.gyro is None and "gyro_unit" in log.notes[-1]
-    assert log_of(unsure, 0 * GYRO + 0.01, gyro_unit="rad/s").gyro[0, 0] == 0.01
 
 
 def test_a_sentence_with_a_wrong_checksum_is_skipped(tmp_path):

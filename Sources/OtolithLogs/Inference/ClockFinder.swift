@@ -11,6 +11,8 @@ struct ClockFinder {
     var preferredUnit: Unit?
 
     private var table: Table { sensor.table }
+    /// From one column of numbers to the next. Prose has words between them.
+    private var step: Int { table.head.dialect.isProse ? 2 : 1 }
 
     func find() throws(OtolithError) -> Clock {
         let choice = settings.columnChoice
@@ -52,12 +54,7 @@ struct ClockFinder {
     }
 
     private func candidates() -> [ClockCandidate] {
-        (0..<table.width).filter { column in
-            let isNamed = column < table.labels.count && table.labels[column].isTime
-            let cell = table.rows[table.rows.count / 2].cells.dropFirst(column).first
-            return !sensor.columns.contains(column)
-                && (isNamed || cell?.withBytes(ClockText.init) != nil)
-        }.prefix(32).map(candidate)
+        table.timeColumns.filter { !sensor.columns.contains($0) }.prefix(32).map(candidate)
     }
 
     private func candidate(_ column: Int) -> ClockCandidate {
@@ -82,12 +79,14 @@ struct ClockFinder {
         if clocks.count > found.values.count {
             found.values = clocks.map { seconds($0.nanoseconds - clocks[0].nanoseconds) }
             (found.isText, found.isTimeOfDay) = (true, !clocks[0].hasDate)
-        } else if label.unit(of: .time) == .second, column + 1 < table.labels.count,
-            table.labels[column + 1].unit(of: .time) == .nanosecond,
-            table.labels[column + 1].words == label.words,
+        } else if label.unit(of: .time) == .second, column + step < table.labels.count,
+            table.labels[column + step].unit(of: .time) == .nanosecond,
+            table.labels[column + step].words == label.words,
             found.values.allSatisfy({ $0 == $0.rounded() })
         {
-            found.values = zip(found.values, cells(column + 1)).map { $0 + (Double($1) ?? 0) / 1e9 }
+            found.values = zip(found.values, cells(column + step)).map {
+                $0 + (Double($1) ?? 0) / 1e9
+            }
             found.isSplit = true
         }
         found.orient()
@@ -102,7 +101,8 @@ struct ClockFinder {
         // Side by side, each sensor has its own time, named alike, to its left.
         let repeats = table.labels.count { $0.isTime && $0.words == label.words } > 1
         let isFraction =
-            column > 0 && label.unit(of: .time) == .nanosecond && self.candidate(column - 1).isSplit
+            column >= step && label.unit(of: .time) == .nanosecond
+            && self.candidate(column - step).isSplit
         return [
             isFraction || label.has(.other) || label.sensor != nil && !isOwn ? 0 : 1,
             candidate.isReversed ? 0 : 1, name == preferred ? 1 : 0,
@@ -117,7 +117,8 @@ struct ClockFinder {
         let column = candidate.column
         let name = table.name(column)
         var clock = Clock(
-            source: candidate.isSplit ? .split(column: column) : .text(column: column),
+            source: candidate.isSplit
+                ? .split(column: column, nanoseconds: column + step) : .text(column: column),
             period: candidate.period.map { $0 * 1e9 },
             isCoarse: candidate.repeats && logger?.isPlain != true,
             isTimeOfDay: candidate.isTimeOfDay,

@@ -18,7 +18,7 @@ extension Planner {
                 !table.head.dialect.isProse
                 ? "Name them in \(flag("columns"))."
                 : table.rotations.isEmpty
-                    ? "Print its name and its x, y and z on one line."
+                    ? "Print its name and its x, y and z with every sample."
                     : "If they are rates, set \(flag("gyro_unit", "rad/s|deg/s"))."
             return plan.notes.append(
                 "\(table.file.name): \(table.name(column)) was not read, since it is not clearly one of the "
@@ -26,8 +26,9 @@ extension Planner {
         }
         // Rows of its own, in a form that gave no table.
         let meaning: Meaning = quantity == .gyro ? .gyro : .mag
-        let others = lead.head.lines.lazy.filter { $0.number >= lead.firstLine }.prefix(200).filter
-        {
+        let others = (lead.head.strays + lead.head.lines).lazy.filter {
+            $0.number >= lead.firstLine
+        }.prefix(200).filter {
             $0.bytes.contains(where: \.isLetter) && !$0.bytes.withUnsafeBufferPointer(\.isComment)
                 && Vocabulary.words(of: $0.text).contains {
                     $0.count > 2 && Vocabulary.meanings[$0] == meaning
@@ -37,7 +38,7 @@ extension Planner {
         guard lines.count == 3 else { return }
         plan.notes.append(
             "\(lead.file.name): lines such as \(lines[0].number), \(lines[0].text.quoted), were not read as a "
-                + "\(quantity.noun). Print its name and its x, y and z on one line.")
+                + "\(quantity.noun). Print its name and its x, y and z with every sample.")
     }
 
     /// Those that were given by name, or that are named after a sensor which the plan lacks.

@@ -11,7 +11,7 @@ struct Clock {
         /// A number less `origin`, times `tick`, is nanoseconds.
         case ticks(column: Int, point: UInt8, tick: Double, origin: Double)
         /// Seconds in one column and nanoseconds in the next, as ROS has them.
-        case split(column: Int)
+        case split(column: Int, nanoseconds: Int)
         case text(column: Int)
     }
 
@@ -58,7 +58,7 @@ extension Clock.Source {
         switch self {
         case .rows: []
         case .decimal(let column, _, _), .ticks(let column, _, _, _), .text(let column): [column]
-        case .split(let column): [column, column + 1]
+        case .split(let column, let nanoseconds): [column, nanoseconds]
         }
     }
 
@@ -79,8 +79,8 @@ extension Clock.Source {
                 return Self.missing(cells[column])
             }
             time = Int64(exactly: ((value - origin) * tick).rounded())
-        case .split(let column):
-            guard let whole = Numeral(cells[column]), let part = Numeral(cells[column + 1]) else {
+        case .split(let column, let nanoseconds):
+            guard let whole = Numeral(cells[column]), let part = Numeral(cells[nanoseconds]) else {
                 return Self.missing(cells[column])
             }
             time = whole.scaled(byTenTo: 9).flatMap { whole in

@@ -57,6 +57,7 @@ struct ColumnTriple {
 struct RowReader: ~Copyable {
     private var lines: LineReader
     private var cells = Cells()
+    private var joiner: RoundJoiner?
     private let quick: QuickRow?
     private let dialect: Dialect
     private let firstLine: Int
@@ -75,7 +76,7 @@ struct RowReader: ~Copyable {
     init(_ table: Table, channels: [ColumnTriple], clock: Clock.Source, keepsEmptyRows: Bool) {
         lines = LineReader(table.file)
         (dialect, firstLine, width) = (table.head.dialect, table.firstLine, table.width)
-        filters = table.filters
+        (filters, joiner) = (table.filters, dialect.round.map(RoundJoiner.init))
         (self.channels, self.clock, self.keepsEmptyRows) = (channels, clock, keepsEmptyRows)
         let last =
             (channels.flatMap { [$0.x.column, $0.y.column, $0.z.column] } + clock.columns).max()
@@ -116,8 +117,21 @@ struct RowReader: ~Copyable {
     private mutating func readCells(of line: Bytes, into row: inout Row) throws(OtolithError)
         -> Bool
     {
+        if let outcome = joiner?.add(line, number: lines.number, cells: &cells) {
+            if outcome == .skipped { skipped.add(line: row.line) }
+            guard outcome == .finished, let round = joiner else { return false }
+            row.line = round.firstLine
+            return try round.row.withUnsafeBufferPointer { line throws(OtolithError) in
+                cells.split(line, dialect)
+                return try takeCells(into: &row)
+            }
+        }
         cells.split(line, dialect)
         if cells.isOpen { try splitQuotedLines() }
+        return try takeCells(into: &row)
+    }
+
+    private mutating func takeCells(into row: inout Row) throws(OtolithError) -> Bool {
         guard cells.width <= Cells.limit else {
             throw Cells.tooMany(in: lines.file, line: row.line)
         }
@@ -146,7 +160,8 @@ struct RowReader: ~Copyable {
 
     /// For a last line without a line end.
     private var isCutShort: Bool {
-        cells.width == needed && cells[needed - 1].fractionLength < lastDecimals ?? 0
+        (dialect.isProse ? cells.count : cells.width) == needed
+            && cells[needed - 1].fractionLength < lastDecimals ?? 0
     }
 
     /// Nil for a line that is no row of readings.

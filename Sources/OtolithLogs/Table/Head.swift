@@ -7,6 +7,8 @@ struct Head {
         let bytes: [UInt8]
 
         var text: String { bytes.withUnsafeBufferPointer { $0.text } }
+        /// The e may be an exponent's.
+        var hasWords: Bool { bytes.contains { $0.isLetter && $0 | 0x20 != 0x65 } }
     }
 
     private static let lineLimit = 4000
@@ -15,6 +17,8 @@ struct Head {
     let file: InputFile
     /// Without the blank ones.
     private(set) var lines: [Line] = []
+    /// Where `lines` are rounds that were joined, those with numbers that belong to none.
+    private(set) var strays: [Line] = []
     private(set) var dialect: Dialect
     let isUTF16: Bool
     /// The numbers that make a line a row: three for a sensor, or two for a time and a speed.
@@ -58,15 +62,30 @@ struct Head {
         }
     }
 
-    /// The same lines, taken for words and numbers in turn; nil if few of them have words.
-    var asProse: Head? {
-        let wordy = lines.suffix(60).count {
-            $0.bytes.contains { $0.isLetter && $0 | 0x20 != 0x65 }
-        }
-        guard wordy * 2 > min(lines.count, 60) else { return nil }
+    /// The same lines, taken for words and numbers in turn.
+    var asProse: Head {
         var head = self
-        head.dialect = Dialect(delimiter: .space, point: .point, isProse: true)
+        head.dialect = .prose
         return head
+    }
+
+    /// The lines above the first round, then each round as one line, and the index of the first.
+    func joining(_ round: [Form]) -> (head: Head, start: Int)? {
+        var (head, joiner, rows) = (self, RoundJoiner(round), [Line]())
+        var cells = Cells()
+        for line in lines {
+            switch line.bytes.withUnsafeBufferPointer({
+                joiner.add($0, number: line.number, cells: &cells)
+            }) {
+            case .finished: rows.append(Line(number: joiner.firstLine, bytes: joiner.row))
+            case .skipped: head.strays.append(line)
+            case .unfinished: break
+            }
+        }
+        guard let first = rows.first else { return nil }
+        head.lines = lines.prefix { $0.number < first.number } + rows
+        head.dialect.round = round
+        return (head, head.lines.count - rows.count)
     }
 
     /// The cells up to the last that is not empty.

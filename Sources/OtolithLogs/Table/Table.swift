@@ -76,6 +76,15 @@ struct Table {
         return cells(column).compactMap { $0.withBytes { Double(loose: $0, point: point) } }
     }
 
+    /// The columns that are named like a time, or read like a clock.
+    var timeColumns: [Int] {
+        (0..<width).filter { column in
+            column < labels.count && labels[column].isTime
+                || rows[rows.count / 2].cells.dropFirst(column).first?.withBytes(ClockText.init)
+                    != nil
+        }
+    }
+
     func name(_ column: Int) -> String {
         column < names.count && !names[column].isEmpty
             ? names[column].quoted : "column \(column + 1)"

@@ -13,17 +13,22 @@ extension Head {
         }
         // Settings that count cells are meant for delimited ones.
         guard settings.delimiter == nil, settings.select == nil, places["ax"] == nil,
-            places["gx"] == nil, places["mx"] == nil,
-            let prose = asProse?.tablesOfProse()
+            places["gx"] == nil, places["mx"] == nil
         else { return try delimited.get() }
-        func sensors(_ tables: [Table]) -> Int {
-            Set(
-                tables.filter { !$0.rows.isEmpty }.flatMap(\.triplets).filter { triplet in
-                    !triplet.table.numbers(triplet.columns[2]).isEmpty
-                }.map(\.quantity)
-            ).count
+        // The reading that finds the most sensors, and then a time that is needed.
+        func merit(_ tables: [Table]) -> Int {
+            let found = tables.filter { !$0.rows.isEmpty }.flatMap(\.triplets).filter { triplet in
+                !triplet.table.numbers(triplet.columns[2]).isEmpty
+            }
+            let isTimed = settings.rate == nil && found.contains { !$0.table.timeColumns.isEmpty }
+            return 2 * Set(found.map(\.quantity)).count + (isTimed ? 1 : 0)
         }
-        return sensors(prose) > sensors((try? delimited.get()) ?? []) ? prose : try delimited.get()
+        var best = delimited
+        for tables in [asProse.tablesOfProse(), asProse.tablesOfRounds()]
+        where !tables.isEmpty && merit(tables) > merit((try? best.get()) ?? []) {
+            best = .success(tables)
+        }
+        return try best.get()
     }
 
     private func delimitedTables(settings: LogSettings) throws(OtolithError) -> [Table] {
@@ -142,7 +147,7 @@ extension Head {
     /// A row above bare axes says whose they are; a merged cell covers the empty ones after it.
     private func addGroups(from line: Line, to names: inout [String]) {
         let groups = self.names(line, width: names.count)
-        guard groups.count > 1, groups.count <= names.count else { return }
+        guard cells(line).count > 1, groups.count > 1, groups.count <= names.count else { return }
         var group = ""
         for index in names.indices {
             if index < groups.count, !groups[index].isEmpty { group = groups[index] }

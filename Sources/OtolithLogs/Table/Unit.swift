@@ -27,7 +27,7 @@ extension Quantity {
             ]
         case .mag:
             [
-                (.microtesla, "ut microtesla microt"), (Unit("nT", 0.001), "nt"),
+                (.microtesla, "ut utesla microtesla microt"), (Unit("nT", 0.001), "nt"),
                 (Unit("mT", 1000), "mt"), (Unit("T", 1e6), "t tesla"),
                 (Unit("gauss", 100), "g ga gs gauss"),
                 (Unit("mgauss", 0.1), "mg mgauss milligauss"),

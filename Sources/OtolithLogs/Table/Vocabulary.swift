@@ -62,7 +62,7 @@ enum Vocabulary {
             .filler,
             "axis field imu motion total data value cal calibrated logging since reboot realtime "
                 + "phone system host event mps rad deg dps per sec secs seconds ms us ns ut "
-                + "millis micros nanos nsec nsecs nanosec yaw day"
+                + "millis micros nanos nsec nsecs nanosec yaw day out"
         ),
     ]
 

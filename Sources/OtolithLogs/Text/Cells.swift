@@ -38,7 +38,7 @@ struct Cells: ~Copyable {
         var (index, found, filled) = (0, 0, 0)
         if dialect.hasArrows, let arrow = Dialect.arrow(in: line) {
             cells[0] = line.part(0, arrow)
-            (index, found, filled) = (arrow + 4, 1, 1)
+            (index, found, filled) = (min(arrow + 4, end), 1, 1)
         }
         while found <= Self.limit {
             while index < end, line[index].isBlank, line[index] != delimiter || delimiter == .space
@@ -82,10 +82,11 @@ struct Cells: ~Copyable {
         while index < line.count, width < Self.limit - 2 {
             let before = index > 0 ? line[index - 1] : .space
             let isInWord = before.isLetter || before.isDigit || "^_".utf8.contains(before)
-            // Some sketches print X0.1 Y0.2 Z9.8.
-            let isAfterAxis =
-                "XYZ".utf8.contains(before) && (index < 2 || !line[index - 2].isLetter)
-            guard !isInWord || isAfterAxis, isDigit(index) || isSign(index) && isDigit(index + 1)
+            // Some sketches print X0.1 Y0.2 Z9.8 or A0,0,1, and others X1 = 0.1.
+            let isAfterInitial =
+                "XYZAGM".utf8.contains(before) && (index < 2 || !line[index - 2].isLetter)
+                && !":=".utf8.contains(line[(index + 1)...].first { !$0.isBlank } ?? .space)
+            guard !isInWord || isAfterInitial, isDigit(index) || isSign(index) && isDigit(index + 1)
             else {
                 index += 1
                 continue

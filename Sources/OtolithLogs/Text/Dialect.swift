@@ -7,8 +7,12 @@ struct Dialect {
     var hasArrows = false
     /// Cells are not delimited, but are words and numbers in turn.
     var isProse = false
+    /// In prose, the lines that make one row, if that takes several.
+    var round: [Form]?
     /// Lines are NMEA's `$…*7F`, and one whose checksum is wrong is no row.
     var hasChecksums = false
+
+    static var prose: Dialect { Dialect(delimiter: .space, point: .point, isProse: true) }
 
     static let delimiters: [UInt8] = [.tab, .semicolon, .comma, UInt8(ascii: "|"), .space]
 
@@ -56,10 +60,16 @@ struct Dialect {
 
     static func arrow(in line: Bytes) -> Int? {
         let index = 12
-        return line.count >= index + 4 && line.part(index, index + 4).spells(" -> ") ? index : nil
+        guard line.count >= index + 3, line.part(index, index + 3).spells(" ->") else { return nil }
+        return line.count == index + 3 || line[index + 3] == .space ? index : nil
+    }
+
+    static func withoutArrow(_ line: Bytes) -> Bytes {
+        arrow(in: line).map { line.part(min($0 + 4, line.count), line.count) } ?? line
     }
 
     var description: String {
+        if let round { return "numbers among words, \(round.count) lines to a sample" }
         if isProse { return "numbers among words" }
         let name = LogSettings.Delimiter.allCases.first { $0.byte == delimiter }?.rawValue ?? ""
         return "\(name)-separated, decimal \(point == .comma ? "comma" : "point")"
