@@ -8,6 +8,9 @@ let system = model + ["OtolithSystem"]
 let parts = system + ["OtolithStreams", "OtolithIIO", "OtolithLogs"]
 let library = parts + ["Otolith"]
 
+// For code whose time goes to system calls.
+let small: [SwiftSetting] = [.unsafeFlags(["-Osize"], .when(configuration: .release))]
+
 let examples: [Target] = ["CountFlips", "FuseSamples", "ReadLog", "TabletMode", "WatchTilt"].map {
     .executableTarget(name: $0, dependencies: library, path: "bindings/swift/\($0)")
 }
@@ -38,7 +41,9 @@ let package = Package(
         .target(name: "OtolithModel", dependencies: ["OtolithCore"]),
         .target(name: "OtolithSystem", dependencies: model + ["OtolithShims"]),
         .target(name: "OtolithLibIIO"),
-        .target(name: "OtolithIIO", dependencies: system + ["OtolithLibIIO", "OtolithShims"]),
+        .target(
+            name: "OtolithIIO", dependencies: system + ["OtolithLibIIO", "OtolithShims"],
+            swiftSettings: small),
         .target(name: "OtolithLibArchive"),
         .target(name: "OtolithLogs", dependencies: system + ["OtolithLibArchive"]),
         .target(name: "Otolith", dependencies: parts + ["OtolithShims"]),

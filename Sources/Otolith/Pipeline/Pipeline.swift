@@ -1,7 +1,7 @@
 /// An engine, with the words for its changes: inputs in, events out.
 ///
 /// It has no threads and reads no clock, so the same inputs give the same events at any speed.
-struct Pipeline {
+struct Pipeline: ~Copyable {
     /// The order of the events of one input, after the status.
     private static let order: [Event.Kind] = {
         let kinds = Descriptor.all.map(\.kind)

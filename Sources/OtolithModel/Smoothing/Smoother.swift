@@ -13,7 +13,7 @@ extension Fusion {
 
 /// The passes over the samples. The live filter gives a first estimate; then the samples are
 /// integrated along the best estimate, which `Hindsight` improves, in turn.
-struct Smoother {
+struct Smoother: ~Copyable {
     let start: Fusion
     let count: Int
     var entries: [Entry] = []
