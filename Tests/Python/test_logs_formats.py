@@ -1,5 +1,6 @@
 """Workbooks, JSON, PX4's logs and ROS bags, each written by its own library where there is one."""
 
+import gzip
 import json
 import struct
 
@@ -68,9 +69,22 @@ def test_sensor_loggers_json_and_zip_from_an_iphone(tmp_path):
     records.append({"sensor": "Metadata", "platform": "ios", "standardisation": "false"})
     (tmp_path / "log.json").write_text(json.dumps(records))
     assert_is_the_motion(read(tmp_path / "log.json"))
+    packed = {"../run/log.json": json.dumps(records), "__MACOSX/._log.json": "\0\5"}
+    assert_is_the_motion(read(zipped(tmp_path / "json.zip", packed)))
+    (tmp_path / "log.json.gz").write_bytes(gzip.compress(json.dumps(records).encode()))
+    assert_is_the_motion(read(tmp_path / "log.json.gz"))
     files = {f"{name}.csv": "\n".join(map(",".join, [keys, *rows[name]])) for name in rows}
     files["Metadata.csv"] = "version,platform,standardisation\n3,ios,false"
     assert_is_the_motion(read(zipped(tmp_path / "log.zip", files)))
+
+
+def test_packed_json_past_the_limit_or_cut_short_is_refused(tmp_path):
+    start = gzip.compress(b'[{"x": 1}' + b" " * 1000)
+    (tmp_path / "big.gz").write_bytes(start + gzip.compress(b" " * (1 << 24)) * 33)
+    (tmp_path / "cut.gz").write_bytes(start + start[:-12])
+    for name, cause in ("big.gz", "512 MiB"), ("cut.gz", "damaged"):
+        with pytest.raises(otolith.DataError, match=cause):
+            read(tmp_path / name)
 
 
 def test_a_px4_log(tmp_path):

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import gzip
 import io
 import json
 import os
@@ -9,8 +10,9 @@ import pathlib
 import re
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import IO, Any
 
 from . import _bags
 from ._config import Path
@@ -45,18 +47,51 @@ def opener(given: Path) -> _Opener | None:
             start = file.read(512)
         if start.startswith(b"PK"):
             with zipfile.ZipFile(path) as archive:
-                return (
-                    _workbook
-                    if {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}
-                    else None
-                )
-    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+                if {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}:
+                    return _workbook
+        if start.startswith((b"PK", b"\x1f\x8b")):
+            with _only_member(path) as (_, member):
+                return _packed if member and _kind(member.read(512)) else None
+    except (OSError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error):
         return None  # The library says what is wrong.
+    return _kind(start)
+
+
+def _kind(start: bytes) -> _Opener | None:
     if re.sub(rb"[^!-~]", b"", start).startswith((b'{"', b"[{")):
         return _json
     kinds = {b"\xd0\xcf\x11": _workbook, b"ULog\1": _ulog}
     kinds |= dict.fromkeys([b"\x89MCAP", b"#ROSBAG", b"SQLite format"], _bag)
     return next((kind for mark, kind in kinds.items() if start.startswith(mark)), None)
+
+
+@contextlib.contextmanager
+def _only_member(path: pathlib.Path) -> Iterator[tuple[str, IO[bytes] | gzip.GzipFile | None]]:
+    """The name and content of a gzip file, or of a zip archive if that holds one file."""
+    if not zipfile.is_zipfile(path):
+        with gzip.open(path) as content:
+            yield path.stem, content
+        return
+    with zipfile.ZipFile(path) as archive:
+        # Not folders, and not hidden files.
+        members = [m for m in archive.infolist() if re.search(r"(^|/)[^./][^/]*$", m.filename)]
+        if len(members) != 1:
+            yield "", None
+            return
+        with archive.open(members[0]) as member:
+            yield members[0].filename, member
+
+
+def _packed(path: pathlib.Path, topic: str | None, notes: list[str]) -> Iterator[_Table]:
+    with _only_member(path) as (name, member):
+        content = member.read(_SIZE_LIMIT + 1) if member else b""
+    _check_size(path, len(content))
+    with tempfile.TemporaryDirectory(prefix="otolith") as folder:
+        unpacked = pathlib.Path(folder, "_" + re.sub(r"[^\w.]", "_", name.rpartition("/")[2])[-60:])
+        unpacked.write_bytes(content)
+        open_it = _kind(content[:512])
+        del content
+        yield from open_it(unpacked, topic, notes) if open_it else ()
 
 
 @contextlib.contextmanager
