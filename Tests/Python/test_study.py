@@ -136,6 +136,8 @@ def test_a_study_is_grouped_fused_and_resumed(study):
         ["P1_AccRaw.csv P1_GyroRaw.csv", "walkacc.csv walkgyro.csv", "imu1.csv", "imu2.csv"],
         ["walk_acc.csv walk_gyro.csv", "walk.csv", "walk.txt", "run.csv run_mag.csv"],
         ["accel-0.csv gyro-0.csv time.csv", "accel-1.csv gyro-1.csv time.csv"],
+        ["a_Accelerometer_12.5Hz_1.csv a_Gyroscope_25.0Hz_1.csv", "b.json.gz"],
+        ["acc_50Hz.csv gyro_50Hz.csv", "acc_100Hz.csv gyro_100Hz.csv", "w_5Hz.csv", "w_9Hz.csv"],
         ["field/walk.csv", "walk.csv", "x-imu3/Inertial.csv x-imu3/Magnetometer.csv"],
         [f"{log}_sensor_combined_0.csv {log}_vehicle_magnetometer_0.csv" for log in ("a", "a_2")],
     ],

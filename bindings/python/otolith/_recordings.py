@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _TABLES = r"(?i)\.(csv|tsv|txt|gcsv|dat|log)(\.gz)?$"
-_WHOLES = r"(?i)\.(zip|tgz|tar\.gz|xlsx?|ods|jsonl?|ulg|bag|db3|mcap)$"
+_WHOLES = r"(?i)\.(zip|tgz|tar\.gz|xlsx?|ods|(jsonl?|ulg|bag|db3|mcap)(\.gz)?)$"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_a-zA-Z]+")
 # The words by which the files of one recording differ. A sensor's may end a longer word.
 _ACCEL = r"acc(e?l|e|elerometer|eleration)?"
@@ -49,6 +49,7 @@ def find(folder: Path, but: Path) -> list[Recording]:
                 key = (*way, f"{flight}/" if flight else _bare(_stem(path)))
                 groups.setdefault(key, []).append(path)
 
+    _join_rates(groups)
     found = [("", [path]) for path in wholes]
     exports = {key for key, paths in groups.items() if any(map(_names_accelerometer, paths))}
     exporting = {key[:-1] for key in exports}
@@ -66,6 +67,18 @@ def find(folder: Path, but: Path) -> list[Recording]:
         parts = [paths] if key[-1].endswith("/") else list(_one_accelerometer_each(paths))
         found += [(name if len(part + shared) > 1 else "", part + shared) for part in parts]
     return _named(found, folder)
+
+
+def _join_rates(groups: dict[_Key, list[Path]]) -> None:
+    """walk_gyro_25Hz.csv belongs with walk_acc_50Hz.csv, unless there is another accelerometer."""
+    alike = collections.defaultdict(list)
+    for key in groups:
+        alike[(*key[:-1], re.sub(r"(?i)[\d.]+ ?hz", "Hz", key[-1]))].append(key)
+    for keys in alike.values():
+        hosts = [key for key in keys if any(map(_names_accelerometer, groups[key]))]
+        for key in keys if len(hosts) == 1 else []:
+            if key != hosts[0] and all(_says(path, _SENSOR) for path in groups[key]):
+                groups[hosts[0]] += groups.pop(key)
 
 
 def _stem(path: Path) -> str:
