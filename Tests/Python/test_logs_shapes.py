@@ -69,6 +69,19 @@ def test_a_sentence_with_a_wrong_checksum_is_skipped(tmp_path):
     path.write_text(text.replace(bodies[50], bodies[50].replace(".", "0", 1)))
     log = read(path, columns="-,t,ax,ay,az,gx,gy,gz")
     assert len(log) == len(T) - 1 and any("skipped 1 row" in note for note in log.notes)
+    stamped = (f"12:00:{t:06.3f} -> {sentence(body)}" for t, body in zip(T, bodies, strict=True))
+    path.write_text("".join(stamped))
+    assert_is_the_motion(read(path, columns="t,-,-,ax,ay,az,gx,gy,gz"))
+
+
+def test_tagged_rows_under_comments_that_describe_them(tmp_path):
+    header = "".join(
+        f"% {name} data: \t'{tag};AppTimestamp(s);{tag}_X;{tag}_Y;{tag}_Z;Accuracy(integer)'\n"
+        for name, tag in [("Accelerometer", "ACCE"), ("Gyroscope", "GYRO"), ("Compass", "MAGN")]
+    )
+    form = "ACCE;{0};{1};{2};{3};3\nGYRO;{0};{4};{5};{6};3\nMAGN;{0};{7};{8};{9};3"
+    text = lines(form, T, ACCEL, GYRO, MAG, header=header)
+    assert_is_the_motion(read(folder_of(tmp_path, {"a.txt": text})), mag=True)
 
 
 def test_an_android_trace(tmp_path):
@@ -116,6 +129,9 @@ def test_an_android_trace(tmp_path):
                 GYRO,
                 header="timestamp,mag_field[0],mag_field[1],mag_field[2]\n",
             ),
+            "log_estimator_aid_src_mag_0.csv": lines(
+                "{:.0f}," + XYZ, T * 1e6, GYRO, header="timestamp,seen[0],seen[1],seen[2]\n"
+            ),
             "log_sensor_combined_0.csv": lines(
                 "{:.0f}," + XYZ + "," + XYZ,
                 T * 1e6,
@@ -140,8 +156,21 @@ def test_an_android_trace(tmp_path):
                 header="timestamp,magnetometer_ga[0],magnetometer_ga[1],magnetometer_ga[2]\n",
             ),
         },
+        *(
+            {
+                f"1600_{name}_phone.txt": lines(
+                    form, 5e15 + T * 1e9, values, header=header.format(unit)
+                )
+                for name, unit, values in [("accel", "m/s^2", ACCEL), ("gyro", "rad/s", GYRO)]
+            }
+            for form, header in [
+                ("1600,A,{:.0f}," + XYZ + ";", ""),
+                ("{:.0f}," + XYZ, "attr_time,attr_x,attr_y,attr_z\n"),
+                ("{:.0f}," + XYZ, "#timestamp(ns),x,y,z({})\n"),
+            ]
+        ),
     ],
-    ids=["headerless", "times", "dates", "px4"],
+    ids=["headerless", "times", "dates", "px4", "subject", "unknown names", "one unit"],
 )
 def test_folders(tmp_path, files):
     assert_is_the_motion(
@@ -161,6 +190,7 @@ def test_a_file_of_times_must_be_as_long(tmp_path):
         (["acc_{} [mg]", "bmi160_g_{}[mDeg]", "mag_{} (?T)"], (1000 / G, 57296, 1)),
         (["acc_{}", "gyr_{} (\ufffd/s)", "mag_{} (T)"], (1000, 57.296, 1)),
         (["acc_{} (m/s?)", "m{}"], (1, 1)),
+        (["g{}", "w{}"], (1 / G, 1)),
     ],
 )
 def test_physics_outweighs_a_name(tmp_path, names, factors):
@@ -176,13 +206,17 @@ def test_physics_outweighs_a_name(tmp_path, names, factors):
         lines("IMU,{:.3f}," + XYZ + "," + XYZ, T, ACCEL, GYRO),
         lines(XYZ + ",{:.3f}", ACCEL, T),
         lines("{:.3f},{:.0f},{:.0f},{:.0f}", T, ACCEL * 300, header="time,acc_x,acc_y,acc_z\n"),
+        lines("{:.3f}," + XYZ, T, ACCEL * 1e6 / G, header="time,acc_x,acc_y,acc_z\n"),
+        lines("YMR,{:.3f}," + ",".join([XYZ] * 4), T, 9 * GYRO[::-1], MAG, ACCEL, GYRO),
     ],
-    ids=["tagged", "time last", "odd scale"],
+    ids=["tagged", "time last", "odd scale", "near a power of two", "another order"],
 )
 def test_the_advice_works(cli, tmp_path, text):
     path = folder_of(tmp_path, {"a.csv": text}) / "a.csv"
     advice = re.search(r"\((--\S+ [^)]+)\)", cli("fuse", path, check=False).stderr)[1].split()
-    assert_allclose(read(path, **{advice[0][2:]: advice[1]}).accel, ACCEL, rtol=0.03, atol=0.02)
+    log = read(path, **{advice[0][2:]: advice[1]})
+    assert_allclose(log.accel, ACCEL, rtol=0.03, atol=0.02)
+    assert log.gyro is None or np.allclose(log.gyro, GYRO, atol=0.02)
 
 
 def zipped(path, files):

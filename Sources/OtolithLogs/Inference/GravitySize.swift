@@ -41,8 +41,10 @@ struct GravitySize {
 
     func inG(_ unit: Unit) -> Double { length * unit.factor / standardGravity }
 
+    var isSteady: Bool { spread < 0.3 }
+
     /// Whether the readings are steadily one g long in this unit.
-    func isClearly(_ unit: Unit) -> Bool { (0.85...1.15).contains(inG(unit)) && spread < 0.3 }
+    func isClearly(_ unit: Unit) -> Bool { (0.85...1.15).contains(inG(unit)) && isSteady }
 
     /// Whether the readings could hold gravity in this unit, under lively motion.
     func fits(_ unit: Unit) -> Bool {
@@ -61,7 +63,7 @@ struct GravitySize {
 
     /// A value for `accel_unit` that makes the readings one g long.
     var likelyScale: String {
-        (0.9...1.1).contains(inG(countUnit))
+        isWhole && (0.9...1.1).contains(inG(countUnit))
             ? countUnit.name : "g/\(length.fixed(length < 100 ? 2 : 0))"
     }
 

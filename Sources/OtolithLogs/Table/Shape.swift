@@ -16,6 +16,12 @@ extension Table {
                 readings.append(column)
             }
         }
+        // What never changes before the readings begin is a subject's or a device's number.
+        while readings.count > 3, rows.count > 1, readings[0] + 1 < readings[1],
+            Set(cells(readings[0])).count == 1
+        {
+            readings.removeFirst()
+        }
         // A reading, too, may rise for a while.
         while readings.count < 3, let last = clocks.popLast() {
             readings = (readings + [last]).sorted()
@@ -49,12 +55,37 @@ extension Table {
         return table
     }
 
+    /// As accelerometer, gyroscope and magnetometer. The first is as long as gravity, the last keeps
+    /// its length too, and the gyroscope is the nearest of the others.
+    private func inLikelyOrder(_ threes: [[Int]]) -> [[Int]] {
+        let sizes = threes.map { columns in
+            let (x, y, z) = (numbers(columns[0]), numbers(columns[1]), numbers(columns[2]))
+            return GravitySize(zip(x, zip(y, z)).map { Vector3($0, $1.0, $1.1) }, window: 50)
+        }
+        let fitting = Planner.usualUnits.lazy.compactMap { unit in
+            sizes.firstIndex { $0?.isClearly(unit) == true }
+        }
+        guard let accel = fitting.first else { return threes }
+        let others = threes.indices.filter { $0 != accel }.sorted {
+            abs(2 * ($0 - accel) - 1) < abs(2 * ($1 - accel) - 1)
+        }
+        guard let gyro = others.first(where: { sizes[$0]?.isSteady != true }) ?? others.first
+        else { return threes }
+        let rest = others.filter { $0 != gyro }
+        let mag = rest.first { sizes[$0]?.isSteady == true } ?? rest.first
+        return [accel, gyro, mag].compactMap { $0.map { threes[$0] } }
+    }
+
     /// The likeliest value for the setting `columns`.
     var likelyColumns: String {
         let (clocks, readings) = shape
         var names = [String](repeating: "-", count: min(width, 64))
-        let keys = ColumnChoice.sensors.flatMap(\.1).prefix(readings.count / 3 * 3)
-        for (column, key) in zip(readings, keys) { names[column] = key }
+        let threes = stride(from: 0, to: readings.count - 2, by: 3).map {
+            Array(readings[$0..<$0 + 3])
+        }
+        for (columns, sensor) in zip(inLikelyOrder(threes), ColumnChoice.sensors.prefix(3)) {
+            for (column, key) in zip(columns, sensor.1) { names[column] = key }
+        }
         // One that only counts the rows says nothing of their rate.
         let clock =
             clocks.first { column in

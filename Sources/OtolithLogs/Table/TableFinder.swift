@@ -4,17 +4,20 @@ extension Head {
     /// Finds the header and the rows, and parts rows that belong to different sensors or devices.
     func tables(settings: LogSettings) throws(OtolithError) -> [Table] {
         let places = settings.columnChoice.places
-        let delimited = Result { () throws(OtolithError) in
-            try delimitedTables(settings: settings).map { table in
-                var table = table
-                if let names = Logger.names(for: table) { table.rename(names) }
-                return places["ax"] == nil ? table.namedByShape() : table
+        func delimited(usingHeader: Bool) -> Result<[Table], OtolithError> {
+            Result { () throws(OtolithError) in
+                try delimitedTables(settings: settings, usingHeader: usingHeader).map { table in
+                    var table = table
+                    if let names = Logger.names(for: table) { table.rename(names) }
+                    return places["ax"] == nil ? table.namedByShape() : table
+                }
             }
         }
+        var best = delimited(usingHeader: true)
         // Settings that count cells are meant for delimited ones.
         guard settings.delimiter == nil, settings.select == nil, places["ax"] == nil,
             places["gx"] == nil, places["mx"] == nil
-        else { return try delimited.get() }
+        else { return try best.get() }
         // The reading that finds the most sensors, and then a time that is needed.
         func merit(_ tables: [Table]) -> Int {
             let found = tables.filter { !$0.rows.isEmpty }.flatMap(\.triplets).filter { triplet in
@@ -23,16 +26,27 @@ extension Head {
             let isTimed = settings.rate == nil && found.contains { !$0.table.timeColumns.isEmpty }
             return 2 * Set(found.map(\.quantity)).count + (isTimed ? 1 : 0)
         }
-        var best = delimited
-        for tables in [asProse.tablesOfProse(), asProse.tablesOfRounds()]
-        where !tables.isEmpty && merit(tables) > merit((try? best.get()) ?? []) {
+        func consider(_ tables: [Table]) {
+            guard !tables.isEmpty, merit(tables) > merit((try? best.get()) ?? []) else { return }
             best = .success(tables)
         }
+        // Comments that describe each kind of row are no header, and the rows' tags say as much.
+        if lines[0].bytes.withUnsafeBufferPointer(\.isComment),
+            let tagged = try? delimited(usingHeader: false).get(), tagged.count > 1
+        {
+            consider(tagged)
+        }
+        consider(asProse.tablesOfProse())
+        consider(asProse.tablesOfRounds())
         return try best.get()
     }
 
-    private func delimitedTables(settings: LogSettings) throws(OtolithError) -> [Table] {
-        var tables = declaredTables()
+    private func delimitedTables(settings: LogSettings, usingHeader: Bool) throws(OtolithError)
+        -> [Table]
+    {
+        var tables =
+            usingHeader
+            ? declaredTables() : lines.firstIndex(where: isRow).map(tablesWithoutHeader) ?? []
         if tables.isEmpty { tables = try undeclaredTables() }
         tables = tables.map { $0.withSamplesOnly() }
         guard let selection = settings.select.flatMap(LogSettings.pair) else {

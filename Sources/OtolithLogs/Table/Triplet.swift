@@ -28,7 +28,20 @@ struct Triplet {
 
 extension Table {
     /// Every sensor that the names reveal.
-    var triplets: [Triplet] { threes.compactMap(triplet) }
+    var triplets: [Triplet] {
+        let threes = threes
+        var found = threes.compactMap { triplet($0, $1, isAlone: threes.count == 1) }
+        // Beside another gyroscope, and with no accelerometer, the g of gx is gravity's.
+        if found.map(\.quantity).filter({ $0 != .mag }) == [.gyro, .gyro],
+            let index = found.firstIndex(where: { labels[$0.columns[0]].words == ["g"] })
+        {
+            let (columns, label) = (found[index].columns, labels[found[index].columns[0]])
+            found[index] = Triplet(
+                table: self, columns: columns, quantity: .accel, unit: label.unit(of: .accel),
+                reason: "other columns hold the gyroscope")
+        }
+        return found
+    }
 
     /// Axes with a name such as "Rotation", which may be rates or angles.
     var rotations: [Triplet] {
@@ -43,11 +56,14 @@ extension Table {
             guard let place = label.axis ?? label.index else { continue }
             let found = groups.firstIndex {
                 $0.columns[place] == nil && $0.label.words == label.words
-                    && $0.label.sensor == label.sensor
+                    && ($0.label.sensor == label.sensor || $0.label.sensor == nil && place == 2)
                     && ($0.label.axis == nil) == (label.axis == nil)
             }
             if found == nil { groups.append((label, [:])) }
-            groups[found ?? groups.count - 1].columns[place] = column
+            let index = found ?? groups.count - 1
+            groups[index].columns[place] = column
+            // In "x, y, z (m/s^2)" the unit is that of all three.
+            if groups[index].label.sensor != label.sensor { groups[index].label = label }
         }
         return groups.compactMap { label, columns in
             let places = columns.keys.sorted()
@@ -56,13 +72,18 @@ extension Table {
         }
     }
 
-    private func triplet(_ columns: [Int], _ label: Label) -> Triplet? {
+    private func triplet(_ columns: [Int], _ label: Label, isAlone: Bool) -> Triplet? {
         guard !label.isSomethingElse else { return nil }
         let isBare = label.words.allSatisfy { ["value", "values", "data", "val"].contains($0) }
-        // The title speaks for bare axes, where it does not contradict their unit.
+        let isUnknown =
+            isAlone && label.sensor == nil && !title.isSomethingElse
+            && label.words.allSatisfy { Vocabulary.meanings[$0] == nil }
+        // The title speaks for bare axes, and for the only ones if their names say nothing, where
+        // it does not contradict their unit.
         let titled = title.sensor.flatMap { sensor in
             let fits = label.sensor == nil || label.unit(of: sensor) != nil
-            return isBare && fits && (!title.isTerse || !filters.isEmpty) ? sensor : nil
+            return (isBare || isUnknown) && fits && (!title.isTerse || !filters.isEmpty)
+                ? sensor : nil
         }
         let isGuess = titled == nil && label.sensor == nil
         guard !isGuess || isBare && label.axis != nil && !title.isSomethingElse else { return nil }
@@ -79,6 +100,7 @@ extension Table {
         triplet.rank =
             isGuess ? 100 : title.isSomethingElse && (isBare || title.sensor == nil) ? 50 : 0
         triplet.rank += 2 * flaws + (label.isTerse && titled == nil ? 1 : 0)
+        triplet.rank += titled != nil && !isBare ? 20 : 0
         triplet.owner = Set(label.words.filter { Vocabulary.meanings[$0] == nil })
         return triplet
     }

@@ -50,12 +50,15 @@ struct Dialect {
         return best.dialect
     }
 
-    /// Where a sentence's cells end, and whether its checksum is NMEA's and right.
+    /// Where a sentence's cells end, and whether its checksum is NMEA's and right. A terminal may
+    /// have put a time before it.
     @inline(__always) static func sentence(in line: Bytes) -> (end: Int, isSound: Bool)? {
-        guard line.first == UInt8(ascii: "$"), let star = line.lastIndex(of: UInt8(ascii: "*")),
+        guard let start = line.find(UInt8(ascii: "$")),
+            let star = line.find(UInt8(ascii: "*"), from: start),
             let sum = UInt16(line.part(star + 1, line.count).text, radix: 16)
         else { return nil }
-        return (star, line.part(1, star).reduce(0, ^) == sum)
+        let isSound = line.part(start + 1, star).reduce(0, ^) == sum
+        return isSound || start == 0 ? (star, isSound) : nil
     }
 
     static func arrow(in line: Bytes) -> Int? {
