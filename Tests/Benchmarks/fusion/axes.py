@@ -1,6 +1,6 @@
 """How often the check of the sensors' axes speaks, on sound recordings and on spoilt copies.
 
-    axes.py --data DIR
+    axes.py --data DIR [--skip SECONDS]
 
 Exits 1 on a false alarm, or if too few of the faults of a device in the hand are named.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import vehicles
 from datasets import Array
-from score import Recording, load
+from score import Recording, load, rows_of
 
 import otolith
 
@@ -51,11 +51,14 @@ def sound_copies(r: Recording) -> list[Recording]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    sets = {path.name: load(path) for path in sorted(parser.parse_args().data.iterdir())}
+    parser.add_argument("--skip", type=float, default=0, help="begin each recording this late")
+    arguments = parser.parse_args()
+    sets = {path.name: load(path) for path in sorted(arguments.data.iterdir())}
     sets |= {name: [vehicles.recording(name, n) for n in range(4)] for name in vehicles.COURSES}
     print(f"{'named (mended)':14}{'false':>10}", *(f"{fault:>12}" for fault in FAULTS))
     alarms, mended = 0, []
-    for name, recordings in sets.items():
+    for name, whole in sets.items():
+        recordings = [rows_of(r, r["t"] >= r["t"][0] + arguments.skip) for r in whole]
         false = [advice(copy) for r in recordings for copy in sound_copies(r)]
         alarms += sum(map(bool, false))
         cells = []
