@@ -169,6 +169,19 @@ def test_a_sensor_that_disagrees_is_named_with_its_cure(tmp_path, sensor, matrix
         assert re.search(cure, event.text)
 
 
+@pytest.mark.parametrize("scale", [0.87, 1, 1.12])
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_scale_is_found_in_fast_tumbling_with_a_bias(recwarn, seed, scale):
+    def pose(t):
+        return Rotation.from_rotvec(np.outer(t, [3, 1, 0])) * in_hand(seed)["pose"](2 * t)
+
+    r = simulate(90, pose, in_hand(seed)["push"], rate=200)
+    r.but(gyro=r.gyro * scale + np.radians([2, -3, 2])).fuse()
+    advice = [float(x) for w in recwarn for x in re.findall(r"-scale ([\d.]+)", str(w.message))]
+    assert advice == pytest.approx([1 / scale] * (scale != 1), rel=0.03)
+    assert len(recwarn) == len(advice)
+
+
 def test_the_cure_counts_the_settings_in_force():
     with pytest.warns(UserWarning, match="--gyro-axes x,y,z"):
         TRUE.fuse(gyro_axes="y,x,z")

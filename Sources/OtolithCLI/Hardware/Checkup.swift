@@ -2,7 +2,7 @@ import Glibc
 import Otolith
 
 /// What the doctor measures of a sensor, and what follows from it.
-struct Checkup {
+struct Checkup: ~Copyable {
     /// In m/s² and rad/s on one axis: more scatter than this is movement or vibration.
     private static let restingNoise = (accel: 0.3, gyro: 0.03)
     /// In Hz: the slowest rate that gives smooth motion.

@@ -5,13 +5,13 @@ import Glibc
 ///
 /// It gathers a few seconds of strides and judges them together, then rests for longer each time
 /// that all is well. It allocates only for its sentences.
-package struct AxesCheck {
+package struct AxesCheck: ~Copyable {
     /// In nanoseconds: a stride, the longest step within one, and the shortest and longest rest.
     private static let stride: Int64 = 50_000_000
     private static let longestStep: Int64 = 300_000_000
     private static let rests: ClosedRange<Int64> = 6_000_000_000...50_000_000_000
     /// The most strides that are judged together, and the fewest.
-    private static let (capacity, fewest) = (128, 40)
+    static let (capacity, fewest) = (128, 40)
 
     private struct Sum {
         var (total, count) = (Vector3.zero, 0.0)

@@ -1,11 +1,7 @@
 import Glibc
 
-/// Holds a gyroscope against the accelerometer. In the axes that the right turns keep still,
-/// gravity stands still too, while the acceleration of anything that stays in place averages out.
-/// So each guess costs the square of the rate at which gravity then drifts.
-struct GyroscopeCheck {
-    /// Seconds, for each of the three stages that average it out.
-    private static let memory = 0.8
+/// Holds a gyroscope against the accelerometer, by the cost of each guess at its axes and scale.
+struct GyroscopeCheck: ~Copyable {
     /// In rad/s: the least turning that says anything, and the most drift that a right guess leaves.
     private static let (turning, mostDrift) = (0.1, 0.12)
     /// In rad/s: the drift that a manoeuvre explains. It is more where gravity barely moves in the
@@ -14,7 +10,10 @@ struct GyroscopeCheck {
     /// The share by which a scale must be off.
     private static let tolerance = 0.06
 
+    private var gravity = GravityDrift(capacity: AxesCheck.capacity)
     private var ballot = AxesBallot()
+    /// The liveliest strides that raised no doubt of the axes, their rates' mean square and their cost.
+    private var witness: (strides: [Stride], square: Double, cost: Double) = ([], 0, 0)
     private var isSuspect = false
     /// The logarithm of the odds that the scale is off, and that of the scale which is asked for.
     private var (evidence, logarithm) = (0.0, 0.0)
@@ -23,6 +22,8 @@ struct GyroscopeCheck {
     private(set) var scale: Double?
     private(set) var isConfirmed = false
 
+    init() { witness.strides.reserveCapacity(AxesCheck.capacity) }
+
     /// Whether other axes would fit nearly as well.
     var isAmbiguous: Bool { ballot.lead < 0.7 }
 
@@ -30,26 +31,40 @@ struct GyroscopeCheck {
     mutating func judge(_ strides: [Stride]) -> Bool? {
         let rates = Average(strides.lazy.map(\.rate))
         let variance = 3 * rates.noise * rates.noise
-        let without = Self.cost(of: Matrix3(diagonal: .zero), strides)
+        let without = GravityDrift.cost(of: Matrix3(diagonal: .zero), strides)
         guard max(variance, without) > Self.turning * Self.turning, !Self.isClipped(strides) else {
             return nil
         }
-        let plain = Self.cost(of: .identity, strides)
-        let isClose = Self.ratio(plain, 0, Self.fineDrift) < 2
-        let asIs = isClose ? plain : Self.costWithBias(strides, without: plain)
+        let plain = GravityDrift.cost(of: .identity, strides)
         // A steady turn cannot tell a scale from a bias.
-        if axes == nil, variance > rates.mean.squared, Self.ratio(without, 0, Self.fineDrift) > 30,
-            let best = Self.bestScale(strides, plain, without)
-        {
-            weigh(scale: best.logarithm, odds: log(Self.ratio(asIs, best.cost, Self.fineDrift)))
-            if isConfirmed || Self.ratio(asIs, best.cost, Self.drift) > 2 { return isConfirmed }
+        let showsScale =
+            axes == nil && 3 * variance > rates.mean.squared
+            && Self.ratio(without, 0, Self.fineDrift) > 30
+        if showsScale && plain < without * Self.tolerance * Self.tolerance / 4 {
+            weigh(scale: 0, odds: 0)
+            return isConfirmed
         }
-        if isSuspect || Self.ratio(asIs, 0, Self.drift) > 4 { weighAxes(strides, asIs, without) }
+        let asIs = gravity.prepare(strides)
+        if showsScale, let best = bestScale(strides, asIs, without) {
+            let odds = Self.ratio(gravity.cost(ofScale: 1, strides), best.cost, Self.fineDrift)
+            weigh(scale: best.logarithm, odds: log(odds))
+            if isConfirmed && Self.ratio(without, asIs, Self.fineDrift) > 15 { return true }
+        }
+        // Other axes must do better than a scale for which there is evidence.
+        let least = evidence > 0 ? min(asIs, gravity.cost(ofScale: exp(logarithm), strides)) : asIs
+        if isSuspect || Self.ratio(least, 0, Self.drift) > 4 {
+            weighAxes(strides, least, without)
+        } else if case let square = variance + rates.mean.squared, square > witness.square {
+            witness.strides.removeAll(keepingCapacity: true)
+            witness.strides += strides
+            (witness.square, witness.cost) = (square, least)
+        }
         return axes == nil && evidence == 0
     }
 
     private mutating func weigh(scale new: Double, odds: Double) {
-        let gain = abs(new) > Self.tolerance ? odds - 0.1 : -0.7
+        // One stretch decides alone only if it is overwhelming.
+        let gain = abs(new) > Self.tolerance ? min(odds - 0.1, max(1.2, odds - 1)) : -0.7
         if gain > 0 {
             if new * logarithm < 0 { evidence = 0 }
             logarithm += (new - logarithm) * gain / (evidence + gain)
@@ -61,58 +76,61 @@ struct GyroscopeCheck {
     }
 
     private mutating func weighAxes(_ strides: [Stride], _ asIs: Double, _ without: Double) {
-        var (votes, best) = (ballot, asIs)
-        for (index, matrix) in AxesBallot.candidates.enumerated() {
-            let cost = index == 0 ? asIs : Self.cost(of: matrix, strides)
-            votes.add(cost + Self.drift * Self.drift, for: index)
-            best = min(best, cost)
-        }
+        var votes = ballot
+        let best = Self.vote(on: strides, asIs, in: &votes)
         guard best < Self.mostDrift * Self.mostDrift else { return }
-        ballot = votes
-        isSuspect =
-            isSuspect || Self.ratio(asIs, best, Self.steadyDrift) > 7
+        let objects =
+            Self.ratio(asIs, best, Self.steadyDrift) > 7
             || Self.ratio(asIs, best, Self.drift) > 4 && Self.ratio(without, best, Self.drift) > 3
+        // Damaged readings may fit other axes by chance, which then do not fit the sound ones.
+        if objects && !isSuspect && witness.square > 0 {
+            _ = Self.vote(on: witness.strides, witness.cost, in: &votes)
+        }
+        (ballot, isSuspect) = (votes, isSuspect || objects)
         axes = isSuspect && ballot.winner != 0 ? AxesBallot.candidates[ballot.winner] : nil
         if axes != nil { (scale, evidence, isConfirmed) = (nil, 0, false) }
     }
 
-    /// The factor with which the readings explain nearly all of gravity's movement, if there is one.
-    private static func bestScale(_ strides: [Stride], _ plain: Double, _ without: Double)
-        -> (logarithm: Double, cost: Double)?
+    /// Returns the least cost of any axes.
+    private static func vote(on strides: [Stride], _ asIs: Double, in ballot: inout AxesBallot)
+        -> Double
     {
-        func cost(_ logarithm: Double) -> Double {
-            self.cost(of: Matrix3.identity * exp(logarithm), strides)
+        var best = asIs
+        for (index, matrix) in AxesBallot.candidates.enumerated() {
+            let cost = index == 0 ? asIs : GravityDrift.cost(of: matrix, strides)
+            ballot.add(cost + drift * drift, for: index)
+            best = min(best, cost)
         }
-        var best = (logarithm: 0.0, cost: plain)
-        if plain < without * tolerance * tolerance / 4 { return best }
-        // Degrees that are taken for radians are 57 times too many.
-        for rung in -14...14 where ratio(without, plain, fineDrift) < 4 {
-            let next = (logarithm: 0.3 * Double(rung), cost: cost(0.3 * Double(rung)))
-            if next.cost < best.cost { best = next }
-        }
-        for step in stride(from: 0.15, to: 0, by: -0.11) {
-            best.logarithm += vertex(step, at: best.cost) { cost(best.logarithm + $0) }
-            best.cost = cost(best.logarithm)
-        }
-        return ratio(without, best.cost, fineDrift) > 15 ? best : nil
+        return best
     }
 
-    /// The cost of the readings as they are, but for the bias that suits them best.
-    private static func costWithBias(_ strides: [Stride], without plain: Double) -> Double {
-        var best = (bias: Vector3.zero, cost: plain)
-        for round in 0..<6 {
-            let axis = Vector3(
-                round % 3 == 0 ? 1 : 0, round % 3 == 1 ? 1 : 0, round % 3 == 2 ? 1 : 0)
-            func cost(_ change: Double) -> Double {
-                let bias = best.bias + axis * change
-                return self.cost(of: .identity, strides, bias: bias) + 0.02 * bias.squared
+    /// The factor at which the cost lies in a valley, if there is one.
+    private func bestScale(_ strides: [Stride], _ asIs: Double, _ without: Double)
+        -> (logarithm: Double, cost: Double)?
+    {
+        func cost(_ logarithm: Double) -> Double { gravity.cost(ofScale: exp(logarithm), strides) }
+        func lowest(around middle: Double, step: Double, rungs: Int) -> (Double, Double) {
+            var best = (middle, Double.infinity)
+            for rung in -rungs...rungs {
+                let logarithm = middle + step * Double(rung)
+                if case let next = cost(logarithm), next < best.1 { best = (logarithm, next) }
             }
-            let change = vertex(0.04, at: best.cost, cost)
-            if case let next = cost(change), next < best.cost {
-                best = (best.bias + axis * change, next)
-            }
+            return best
         }
-        return best.cost
+        // Fast turns make it narrow, with lesser ones beside it, so every rung is tried.
+        func valley(around middle: Double) -> (logarithm: Double, cost: Double)? {
+            var (logarithm, least) = lowest(around: middle, step: 0.03, rungs: 10)
+            let rim = min(cost(logarithm - 0.3), cost(logarithm + 0.3))
+            guard Self.ratio(rim, least, Self.fineDrift) > 2 else { return nil }
+            logarithm += Self.vertex(0.015, at: least) { cost(logarithm + $0) }
+            least = cost(logarithm)
+            return least < Self.mostDrift * Self.mostDrift ? (logarithm, least) : nil
+        }
+        if let near = valley(around: 0) { return near }
+        // Degrees that are taken for radians are 57 times too many.
+        guard Self.ratio(without, asIs, Self.fineDrift) < 4 else { return nil }
+        let far = valley(around: lowest(around: 0, step: 0.3, rungs: 14).0)
+        return far.flatMap { Self.ratio(without, $0.cost, Self.fineDrift) > 15 ? $0 : nil }
     }
 
     /// Where the parabola through three costs is least, within two steps of the middle one.
@@ -133,31 +151,5 @@ struct GyroscopeCheck {
 
     private static func ratio(_ a: Double, _ b: Double, _ drift: Double) -> Double {
         (a + drift * drift) / (b + drift * drift)
-    }
-
-    private static func cost(of matrix: Matrix3, _ strides: [Stride], bias: Vector3 = .zero)
-        -> Double
-    {
-        var attitude = Quaternion.identity
-        var means = (Vector3.zero, Vector3.zero, Vector3.zero)
-        var (time, squares, count) = (0.0, 0.0, 0.0)
-        for stride in strides {
-            let half = Quaternion(small: (matrix * stride.rate - bias) * (stride.duration / 2))
-            let middle = attitude * half
-            (attitude, time) = (middle * half, time + stride.duration)
-            let force = middle.rotate(stride.force) * (1 / standardGravity)
-            means.0 += (force - means.0) * (stride.duration / min(time, memory))
-            guard time > memory else {
-                (means.1, means.2) = (means.0, means.0)
-                continue
-            }
-            means.1 += (means.0 - means.1) * (stride.duration / memory)
-            means.2 += (means.1 - means.2) * (stride.duration / memory)
-            (squares, count) = (squares + (means.1 - means.2).squared, count + 1)
-        }
-        // Turns that are far too fast scatter gravity so evenly that it seems to stand still.
-        let lost = max(0.7 - means.2.length, 0)
-        let cost = squares / (count * memory * memory) + lost * lost
-        return cost.isFinite ? cost : 1
     }
 }
