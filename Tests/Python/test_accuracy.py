@@ -33,7 +33,7 @@ def test_the_targets_that_are_met(root, shared, pytestconfig, scorer, tables, ve
     assert result.stdout.splitlines()[-1] == verdict
 
 
-@pytest.mark.parametrize("name", ["precision.py", "compass.py", "axes.py"])
+@pytest.mark.parametrize("name", ["compass.py", "axes.py"])
 def test_the_other_benchmarks_keep_their_limits(root, shared, name):
     script = root / "Tests/Benchmarks/fusion" / name
     command = [sys.executable, script, "--data", shared / "accuracy/data"]

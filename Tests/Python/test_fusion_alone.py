@@ -25,6 +25,13 @@ def test_single_precision_gives_the_same(single, rate):
     assert single.fuse(r.t, r.accel, r.gyro).gravity == pytest.approx(r.fuse().gravity, abs=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_single_precision_scores_the_same(single, shared):
+    import precision
+
+    assert precision.agrees(shared / "accuracy/data", single)
+
+
 def test_single_precision_is_sound_after_two_months_at_rest(single):
     hand = in_hand()
     resting = simulate(86400, lambda t: hand["pose"](0 * t), rate=10)

@@ -7,9 +7,11 @@ The search is that of search.py, on every other trial. Exits 1 if a set misses i
 
 import argparse
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
 import alone
 import numpy as np
@@ -17,6 +19,8 @@ from datasets import Array
 from scipy.spatial.transform import Rotation
 from score import HALVES, Recording, load, rows_of
 from search import PENALTY, excess, minimise
+
+import otolith
 
 G = 9.80665
 # North.ratio is left out: below 1 it gains on the trials searched, and loses on all others.
@@ -112,17 +116,16 @@ def trials(data: Path) -> dict[str, list[Trial]]:
     }
 
 
-class Search:
-    def __init__(self, data: Path) -> None:
-        words = GUESSES.split()
-        self.names, self.guesses = words[::2], np.log([float(word) for word in words[1::2]])
-        self.filter = alone.Filter(searched=self.names)
-        self.trials = trials(data)
+class Scores:
+    """Those of the library, or of a filter that stands in for it."""
+
+    def __init__(self, data: Path, fuser: alone.Filter | ModuleType) -> None:
+        self.trials, self.fuser = trials(data), fuser
 
     def errors_and_claims(self, chosen: list[Trial]) -> Iterator[tuple[Array, Array]]:
         for each in chosen:
             r, rows = each.recording, each.rows
-            motions = self.filter.fuse(r["t"], r["accel"], r["gyro"], r["mag"])
+            motions = self.fuser.fuse(r["t"], r["accel"], r["gyro"], r["mag"])
             (w, x, y, z), (tw, tx, ty, tz) = motions.quaternion[rows].T, r["quaternion"][rows].T
             sine, cosine = z * tw - w * tz + y * tx - x * ty, w * tw + x * tx + y * ty + z * tz
             yield np.degrees(2 * np.arctan2(abs(sine), abs(cosine))), motions.heading_error[rows]
@@ -139,15 +142,6 @@ class Search:
             "claim": np.median(claim) / max(np.sqrt(np.mean(error**2)), 1),
         }
 
-    def cost(self, logarithms: Array) -> float:
-        self.filter.values[:] = np.exp(logarithms)
-        total = PENALTY * float(((logarithms - self.guesses) ** 2).sum())
-        for name in self.trials:
-            (weight, _), figures = AIMS[name], self.measure(name, HALVES["tuning"])
-            total += weight * np.log(0.8 * figures["rms"] + 0.2 * figures["worst"])
-            total += 0.7 * excess(figures["beyond"] + 5, 12) + 1.5 * excess(figures["claim"], 1.6)
-        return float(total) if np.isfinite(total) else 1e3
-
     def report(self) -> bool:
         print(f"{'RMS degrees':17}", *(f"{h:>9}" for h in HALVES), "    worst % beyond    claim")
         missed = []
@@ -163,6 +157,23 @@ class Search:
         return not missed
 
 
+class Search(Scores):
+    def __init__(self, data: Path) -> None:
+        words = GUESSES.split()
+        self.names, self.guesses = words[::2], np.log([float(word) for word in words[1::2]])
+        self.filter = alone.Filter(searched=self.names)
+        super().__init__(data, self.filter)
+
+    def cost(self, logarithms: Array) -> float:
+        self.filter.values[:] = np.exp(logarithms)
+        total = PENALTY * float(((logarithms - self.guesses) ** 2).sum())
+        for name in self.trials:
+            (weight, _), figures = AIMS[name], self.measure(name, HALVES["tuning"])
+            total += weight * np.log(0.8 * figures["rms"] + 0.2 * figures["worst"])
+            total += 0.7 * excess(figures["beyond"] + 5, 12) + 1.5 * excess(figures["claim"], 1.6)
+        return float(total) if np.isfinite(total) else 1e3
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -170,7 +181,9 @@ if __name__ == "__main__":
     parser.add_argument("--step", type=float, default=0.35, help="the first step, as a logarithm")
     parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
+    if not arguments.minutes:
+        warnings.simplefilter("ignore", UserWarning)
+        sys.exit(0 if Scores(arguments.data, otolith).report() else 1)
     search = Search(arguments.data)
-    if arguments.minutes:
-        minimise(search.cost, search.filter, search.names, arguments)
+    minimise(search.cost, search.filter, search.names, arguments)
     sys.exit(0 if search.report() else 1)

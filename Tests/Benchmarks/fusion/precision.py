@@ -23,10 +23,8 @@ TABLES = [
 ]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    data, single, shares = parser.parse_args().data, alone.Filter(single=True), []
+def agrees(data: Path, single: alone.Filter) -> bool:
+    shares = []
     for table in TABLES:
         results = []
         for stand_in in otolith, single:
@@ -38,8 +36,10 @@ def main() -> int:
             print(f"{wide.name:38}{wide.ours:9.4f}{narrow.ours:9.4f}{shares[-1]:8.1%}", flush=True)
     within = sum(share <= TOLERANCE for share in shares)
     print(f"{within} of {len(shares)} figures are within {TOLERANCE:.0%}")
-    return int(within < len(shares))
+    return within == len(shares)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    sys.exit(0 if agrees(parser.parse_args().data, alone.Filter(single=True)) else 1)
