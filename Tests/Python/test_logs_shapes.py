@@ -178,6 +178,11 @@ def test_folders(tmp_path, files):
     )
 
 
+def test_a_file_of_two_gyroscopes_has_no_accelerometer(tmp_path):
+    both = lines("{}," + XYZ + "," + XYZ, T, GYRO, 0 * GYRO, header="time,gx,gy,gz,wx,wy,wz\n")
+    assert_is_the_motion(read(folder_of(tmp_path, SENSORS | {"Gyroscope.csv": both})))
+
+
 def test_a_file_of_times_must_be_as_long(tmp_path):
     files = {"accel.txt": lines("{} {} {}", ACCEL), "time.txt": lines("{}", T[::2])}
     with pytest.raises(otolith.DataError, match="one length"):

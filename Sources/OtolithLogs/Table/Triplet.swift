@@ -32,13 +32,13 @@ extension Table {
         let threes = threes
         var found = threes.compactMap { triplet($0, $1, isAlone: threes.count == 1) }
         // Beside another gyroscope, and with no accelerometer, the g of gx is gravity's.
-        if found.map(\.quantity).filter({ $0 != .mag }) == [.gyro, .gyro],
+        if found.map(\.quantity).filter({ $0 != .mag }) == [.gyro, .gyro], title.sensor != .gyro,
             let index = found.firstIndex(where: { labels[$0.columns[0]].words == ["g"] })
         {
             let (columns, label) = (found[index].columns, labels[found[index].columns[0]])
             found[index] = Triplet(
                 table: self, columns: columns, quantity: .accel, unit: label.unit(of: .accel),
-                reason: "other columns hold the gyroscope")
+                rank: 60, reason: "other columns hold the gyroscope")
         }
         return found
     }
