@@ -121,10 +121,11 @@ struct RowReader: ~Copyable {
             if outcome == .skipped { skipped.add(line: row.line) }
             guard outcome == .finished, let round = joiner else { return false }
             row.line = round.firstLine
-            return try round.row.withUnsafeBufferPointer { line throws(OtolithError) in
+            // Swift 6.0's library, which the ARM build uses, would lose the error's type.
+            return try round.row.withUnsafeBufferPointer { line in
                 cells.split(line, dialect)
-                return try takeCells(into: &row)
-            }
+                return Result { () throws(OtolithError) in try takeCells(into: &row) }
+            }.get()
         }
         cells.split(line, dialect)
         if cells.isOpen { try splitQuotedLines() }
