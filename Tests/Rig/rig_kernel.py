@@ -49,7 +49,9 @@ done
 mount -t configfs none /sys/kernel/config
 exec < /dev/ttyS1 > /dev/ttyS1 2>&1 7> /dev/ttyS2 8> /dev/ttyS3
 stty raw -echo; echo ready
-shell() { while read -r line; do eval "$line" < /dev/null; echo "@exit $?"; done; }
+# BusyBox's read drops what it has so far when a child ends, so it runs where there is none.
+next() { read -r line && printf %s "$line"; }
+shell() { while line=$(next); do eval "$line" < /dev/null; echo "@exit $?"; done; }
 [ -x /rig/systemd ] || shell
 shell < /dev/ttyS1 &
 exec systemd --system
