@@ -45,11 +45,12 @@ def test_a_host_with_its_own_swift_runtime(root, prefix, tmp_path):
     run_scenario(tmp_path / "host", "", tmp_path)
 
 
-def test_two_copies_of_the_library_refuse_each_others_handles(prefix, tmp_path):
-    paths = (shutil.copy(prefix / "lib/libotolith.so.1", tmp_path / name) for name in "ab")
+def test_copies_of_the_library_refuse_each_others_handles(prefix, tmp_path):
+    # Many, so that they lie at many distances from each other.
+    paths = (shutil.copy(prefix / "lib/libotolith.so.1", tmp_path / f"{n}") for n in range(16))
     copies, handles = [ctypes.CDLL(str(path)) for path in paths], []
     for copy in copies:
         handles.append(ctypes.c_void_p())
         assert copy.otolith_monitor_create(b"push", None, ctypes.byref(handles[-1])) == 0
     results = [[copy.otolith_monitor_stop(handle) for handle in handles] for copy in copies]
-    assert results == [[0, -1], [-1, 0]]
+    assert results == [[0 if other is own else -1 for other in handles] for own in handles]

@@ -17,9 +17,10 @@ enum Handles {
     static var headroom: Int { 2 << 20 }
 
     /// Where each slot's count starts: far from the numbers that a confused caller might pass, and
-    /// from those of another copy of the library, whose code lies elsewhere.
+    /// from those of another copy of the library, whose code lies elsewhere. Multiplying by the
+    /// golden ratio spreads near pages the farthest apart (Knuth's Fibonacci hashing).
     private static var firstUse: UInt {
-        let place = UInt(bitPattern: #dsohandle) &* (.max / 13 * 8 | 1)
+        let place = (UInt(bitPattern: #dsohandle) >> 12) &* 0x9E37_79B9_7F4A_7C15
         return (place / use / 4 + 0x0707) * use
     }
 
