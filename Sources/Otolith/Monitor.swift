@@ -133,16 +133,19 @@ public final class Monitor: @unchecked Sendable {
         try sample.withView(push)
     }
 
-    package func push(_ sample: SampleView) throws(OtolithError) {
+    @inlinable @inline(__always) package func push(_ sample: SampleView) throws(OtolithError) {
         let sum = Self.sum(sample.accel) + Self.sum(sample.gyro) + Self.sum(sample.mag)
-        let isFinite = (sum + (sample.speed ?? 0)) * 0 == 0
-        if _fastPath(isFinite && birthplace.isThisProcess && shortcut.take(sample)) { return }
-        try uncancellable { () throws(OtolithError) in try pushWithChecks(sample) }
+        let isFinite = (sample.speed.map { sum + $0 } ?? sum) * 0 == 0
+        if _slowPath(!isFinite || !takeShortcut(sample)) { try pushWithChecks(sample) }
     }
 
-    @inline(never) private func pushWithChecks(_ view: SampleView) throws(OtolithError) {
+    @usableFromInline func takeShortcut(_ sample: SampleView) -> Bool {
+        birthplace.isThisProcess && shortcut.take(sample)
+    }
+
+    @usableFromInline @inline(never) func pushWithChecks(_ view: SampleView) throws(OtolithError) {
         let sample = Sample(view)
-        try pushedIntake().push(.sample(sample))
+        try uncancellable { () throws(OtolithError) in try pushedIntake().push(.sample(sample)) }
         try requireFinite(sample.accel, "accel")
         try requireFinite(sample.gyro, "gyro")
         try requireFinite(sample.mag, "mag")
@@ -240,7 +243,7 @@ public final class Monitor: @unchecked Sendable {
     }
 
     /// It is finite only if each number is.
-    @inline(__always) private static func sum(_ reading: UnsafePointer<Double>?) -> Double {
+    @inlinable static func sum(_ reading: UnsafePointer<Double>?) -> Double {
         reading.map { $0[0] + $0[1] + $0[2] } ?? 0
     }
 

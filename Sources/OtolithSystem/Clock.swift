@@ -5,7 +5,8 @@ import Glibc
 
 @inlinable package func now(on clock: clockid_t) -> Int64 {
     var time = timespec()
-    clock_gettime(clock, &time)
+    // It writes one timespec, so no push need pay for a stack canary.
+    _ = _withUnprotectedUnsafeMutablePointer(to: &time) { clock_gettime(clock, $0) }
     return Int64(time.tv_sec) &* 1_000_000_000 &+ Int64(time.tv_nsec)
 }
 

@@ -59,7 +59,7 @@ struct Pipeline: ~Copyable {
         switch input {
         case .sample(let sample):
             tell(engine.update(.time(sample.time)))
-            sample.withView { take($0) }
+            if engine.isInOrder(sample.time) { sample.withView { take($0) } }
         case .base(let time, let accel): _ = engine.update(.base(time: time, accel: accel))
         case .stalled(let time, let reason):
             guard status != .stalled || message != reason else { return }

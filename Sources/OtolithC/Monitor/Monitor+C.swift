@@ -135,7 +135,8 @@ public func otolith_monitor_get_text(
     }
 }
 
-@_cdecl("otolith_monitor_push") @implementation
+// Unlike `@_cdecl`, `@c` puts no thunk before the function.
+@c @implementation
 public func otolith_monitor_push(
     _ monitor: OpaquePointer?, _ time: Int64, _ accel: UnsafePointer<Double>?,
     _ gyro: UnsafePointer<Double>?, _ mag: UnsafePointer<Double>?

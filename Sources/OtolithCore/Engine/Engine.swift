@@ -39,7 +39,7 @@
     package static var stallTimeouts: ClosedRange<Double> { 0.01...86400 }
 
     /// Times stay below this, so that adding a delay to one cannot overflow.
-    package static var longestRun: Int64 { 1 << 62 }
+    @inlinable package static var longestRun: Int64 { 1 << 62 }
     /// Nanoseconds between two samples beyond which a stamp may be wrong.
     @inlinable package static var leap: Int64 { 5_000_000_000 }
     /// In m/s². A reading outside this range says nothing about which way is down.
@@ -109,7 +109,7 @@
     @inlinable @inline(__always) package mutating func isOnTime(_ time: Int64) -> Bool {
         guard let (first, latest) = span, time > latest else { return false }
         return UInt64(bitPattern: time &- latest) <= Self.leap
-            && time &- first <= heard &+ stallTimeout
+            && time &- first <= heard &+ stallTimeout && time &- first < Self.longestRun
     }
 
     /// Inline, so that firmware has code only for the inputs that it gives.
@@ -145,10 +145,9 @@
         }
     }
 
-    /// A sample that is out of order is passed over. One that ends a gap gives the changes of the
-    /// stall and of its end together; to have them apart, give its `time` first.
+    /// The sample must be in order. One that ends a gap gives the changes of the stall and of its
+    /// end together; to have them apart, give its `time` first.
     @inline(never) package mutating func update(_ sample: SampleView) -> Changes {
-        guard isInOrder(sample.time) else { return Changes() }
         let first = span?.first ?? sample.time
         let now = sample.time &- first
         span = (first, sample.time)

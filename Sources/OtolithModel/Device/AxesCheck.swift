@@ -5,7 +5,7 @@ import Glibc
 ///
 /// It gathers a few seconds of strides and judges them together, then rests for longer each time
 /// that all is well. It allocates only for its sentences.
-package struct AxesCheck: ~Copyable {
+@usableFromInline package struct AxesCheck: ~Copyable {
     /// In nanoseconds: a stride, the longest step within one, and the shortest and longest rest.
     private static let stride: Int64 = 50_000_000
     private static let longestStep: Int64 = 300_000_000
@@ -27,7 +27,8 @@ package struct AxesCheck: ~Copyable {
     private var (accel, gyro, mag) = (Sum(), Sum(), Sum())
     private var strides: [Stride] = []
     private var strideStart: Int64?
-    private var (restEnd, rest) = (Int64.min, rests.lowerBound)
+    @usableFromInline var restEnd = Int64.min
+    private var rest = rests.lowerBound
     private var device = DeviceSettings()
     /// From the device's axes to the chip's, in which a sensor's own axes count.
     private var toChip = Matrix3.identity
@@ -47,10 +48,10 @@ package struct AxesCheck: ~Copyable {
         (gyroscope.isConfirmed, magnetometer.isConfirmed)
     }
 
-    @inline(__always) package mutating func wants(_ time: Int64) -> Bool { time >= restEnd }
+    @inlinable package mutating func wants(_ time: Int64) -> Bool { time >= restEnd }
 
     /// Returns whether the complaints have changed.
-    @inline(__always) package mutating func add(_ sample: SampleView) -> Bool {
+    @inlinable @inline(__always) package mutating func add(_ sample: SampleView) -> Bool {
         guard _slowPath(wants(sample.time)) else { return false }
         return gather(sample)
     }
@@ -93,7 +94,7 @@ package struct AxesCheck: ~Copyable {
         return sentences
     }
 
-    @inline(never) private mutating func gather(_ sample: SampleView) -> Bool {
+    @usableFromInline @inline(never) mutating func gather(_ sample: SampleView) -> Bool {
         let start = strideStart ?? sample.time
         let length = sample.time &- start
         accel.add(sample.accel)
@@ -101,13 +102,15 @@ package struct AxesCheck: ~Copyable {
         mag.add(sample.mag)
         strideStart = start
         let isWhole = accel.count > 0 && gyro.count > 0
-        guard length < 0 || length >= (isWhole ? Self.stride : Self.longestStep) else {
-            return false
-        }
+        let isOver = length < 0 || length >= (isWhole ? Self.stride : Self.longestStep)
+        return isOver && endStride(at: sample.time, after: length)
+    }
+
+    @inline(never) private mutating func endStride(at time: Int64, after length: Int64) -> Bool {
         let next = Stride(
             duration: seconds(length), rate: toChip * gyro.mean, force: toChip * accel.mean,
             field: toChip * mag.mean)
-        (accel, gyro, mag, strideStart) = (Sum(), Sum(), Sum(), sample.time)
+        (accel, gyro, mag, strideStart) = (Sum(), Sum(), Sum(), time)
         let isSound = next.rate.length < 1e6 && (1e-6...1e6).contains(next.force.length)
         if isSound && (0..<Self.longestStep).contains(length) {
             strides.append(next)
@@ -115,7 +118,7 @@ package struct AxesCheck: ~Copyable {
         }
         let before = (gyroscope.axes, gyroscope.scale, magnetometer.axes)
         if judge() {
-            (restEnd, strideStart) = (min(sample.time, .max - rest) + rest, nil)
+            (restEnd, strideStart) = (min(time, .max - rest) + rest, nil)
             rest = min(2 * rest, Self.rests.upperBound)
         }
         return before != (gyroscope.axes, gyroscope.scale, magnetometer.axes)

@@ -16,7 +16,9 @@ struct MagnetometerCheck {
 
     /// Returns whether all seems well.
     mutating func judge(_ strides: [Stride]) -> Bool {
-        guard let asIs = Self.fit(.identity, strides) else { return axes == nil }
+        guard strides.contains(where: { !$0.field.x.isNaN }),
+            let asIs = Self.fit(.identity, strides)
+        else { return axes == nil }
         guard isSuspect || asIs.unexplained > 0.1 else {
             isConfirmed = true
             return true
