@@ -68,6 +68,14 @@ def read_text(folder, text, **settings):
     return read(folder_of(folder, {"serial.txt": text}) / "serial.txt", **settings)
 
 
+def test_two_angles_are_no_second_accelerometer(tmp_path):
+    form = "TEMPERATURE: 25.1\nACCELERO  X: {}\tY: {}\tZ: {}\nGYRO      X: {}\tY: {}\tZ: {}\n"
+    form += "ACC ANGLE X: 1.2\tY: 3.4\nANGLE     X: 1.0\tY: 2.0\tZ: 3.0\n==========\n"
+    log = read_text(tmp_path, lines(form, ACCEL.round(3), GYRO.round(3)), rate=RATE)
+    assert_is_the_motion(log)
+    assert not any("more than one" in note for note in log.notes)
+
+
 def test_a_time_on_a_line_of_its_own(tmp_path):
     form = "Time: {:.0f} ms\nAccel X: {}, Y: {}, Z: {}\nGyro X: {}, Y: {}, Z: {}\n"
     assert_is_the_motion(read_text(tmp_path, lines(form, T * 1000, ACCEL, GYRO)))

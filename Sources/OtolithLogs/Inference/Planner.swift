@@ -196,7 +196,8 @@ struct Planner {
                 "\(accel.table.file.name) has no accelerometer; its gravity columns stand in for one."
             )
         }
-        let twin = all(.accel).drop { $0.description != accel.description }.dropFirst().first
+        let twin = all(.accel).drop { !$0.sharesRows(with: accel) || $0.columns != accel.columns }
+            .dropFirst().first
         if let twin, twin.rank == accel.rank, !twin.isLinear, gravity == nil {
             plan.notes.append(
                 "There is more than one accelerometer: \(accel.description) were read, not \(twin.description). "
