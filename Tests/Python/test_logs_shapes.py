@@ -287,3 +287,18 @@ def test_the_awkward_files(cli, shared):
             got, wanted = ([source[f"gravity_{a}"] for a in "xyz"] for source in (rows, row))
             cosine = np.array(got)[:, -1] @ np.array(wanted, float)
             assert cosine > np.cos(np.radians(3)) and abs(rows["t"][-1] - 7.98) < 0.5, row
+
+
+def test_a_start_and_a_rate_above_each_column(tmp_path):
+    def top(width):
+        return "".join(", ".join([f"{n:.6f}"] * width) + "\n" for n in (1_600_000_000, RATE))
+
+    counts = (ACCEL / G * 64).round()
+    files = {
+        "ACC.csv": lines("{:.0f},{:.0f},{:.0f}", counts, header=top(3)),
+        "EDA.csv": lines("{:.3f}", T, header=top(1)),
+    }
+    for source in folder_of(tmp_path, files), tmp_path / "ACC.csv":
+        log = read(source)
+        assert_allclose(log.t, T - T[0], atol=1e-6)
+        assert_allclose(log.accel, counts * G / 64, atol=1e-6)

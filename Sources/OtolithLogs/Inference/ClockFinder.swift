@@ -227,6 +227,7 @@ struct ClockFinder {
     /// From the settings, or from a line such as "Sample rate: 50.0Hz" above the rows.
     private var statedRate: (Double, String)? {
         if let rate = settings.rate { return (rate, "the rate setting") }
+        if let rate = table.rate { return (rate, "the line above the rows") }
         let found = table.preamble.compactMap { line in
             StatedRate.hertz(in: line).map { ($0, line) }
         }

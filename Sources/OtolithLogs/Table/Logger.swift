@@ -122,6 +122,19 @@ struct Logger {
             + vector("orientation") + vector("angular_velocity") + vector("linear_acceleration")
     }
 
+    /// An Empatica starts every column with the same Unix time, and then with its rate.
+    static func withoutStartAndRate(_ table: Table) -> Table {
+        guard table.names.isEmpty, table.filters.isEmpty, table.width == 3, table.rows.count > 2,
+            case let tops = (0..<3).map({ Array(table.numbers($0).prefix(2)) }),
+            tops.allSatisfy({ $0 == tops[0] }), tops[0].count == 2, tops[0][0] > 1e9,
+            (1...1e4).contains(tops[0][1]),
+            let start = table.head.lines.firstIndex(where: { $0.number == table.rows[2].line })
+        else { return table }
+        var rest = Table(table.head, names: [], start: start)
+        rest.rate = tops[0][1]
+        return rest
+    }
+
     private static func gyroflow(_ table: Table) -> Logger {
         let scales: [(String, Quantity, String)] = [
             ("tscale", .time, "s"), ("gscale", .gyro, "rad/s"), ("ascale", .accel, "g"),

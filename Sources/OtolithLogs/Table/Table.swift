@@ -35,6 +35,8 @@ struct Table {
     private(set) var rows: [(line: Int, cells: [String])] = []
     /// Names the sensor of columns that are called only x, y and z.
     private(set) var title: Label
+    /// Rows a second, where the line above the rows gives it as a bare number.
+    var rate: Double?
     /// What a user should hear about how the table was made out.
     var notes: [String] = []
 

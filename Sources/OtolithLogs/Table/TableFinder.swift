@@ -7,7 +7,7 @@ extension Head {
         func delimited(usingHeader: Bool) -> Result<[Table], OtolithError> {
             Result { () throws(OtolithError) in
                 try delimitedTables(settings: settings, usingHeader: usingHeader).map { table in
-                    var table = table
+                    var table = Logger.withoutStartAndRate(table)
                     if let names = Logger.names(for: table) { table.rename(names) }
                     return places["ax"] == nil ? table.namedByShape() : table
                 }
