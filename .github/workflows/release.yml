@@ -22,7 +22,7 @@ jobs:
       - name: Test, and build the packages for ARM
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          .ci/run
+          .ci/run --release
       - name: Pack the tested files for x86-64
         run: |
           SKBUILD_CMAKE_DEFINE="OTOLITH_BUILT=$PWD/build" scripts/wheel

@@ -32,6 +32,7 @@ def test_single_precision_scores_the_same(single, shared):
     assert precision.agrees(shared / "accuracy/data", single)
 
 
+@pytest.mark.release
 def test_single_precision_is_sound_after_two_months_at_rest(single):
     hand = in_hand()
     resting = simulate(86400, lambda t: hand["pose"](0 * t), rate=10)

@@ -16,7 +16,9 @@ LEFT_OUT = ("allocations", "fork")
 TIMEOUT = 900
 
 
-@pytest.fixture(scope="module", params=["address", "thread"])
+@pytest.fixture(
+    scope="module", params=[pytest.param("address", marks=pytest.mark.release), "thread"]
+)
 def sanitizer(request):
     return request.param
 

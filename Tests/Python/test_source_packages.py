@@ -50,7 +50,9 @@ def test_pip_installs_from_git(root, built, flat, tmp_path):
     assert "tilted up" in run(tmp_path / "venv/bin/otolith", "watch", flat)
 
 
-def test_swiftpm_depends_on_the_git_url(root, flat, tmp_path):
+@pytest.fixture
+def host(root, tmp_path):
+    """A Swift package that depends on the git URL."""
     revision = run("git", "rev-parse", "HEAD", cwd=root).strip()
     run("git", "clone", "--bare", root, tmp_path / "otolith.git")
     host = tmp_path / "host"
@@ -68,6 +70,14 @@ def test_swiftpm_depends_on_the_git_url(root, flat, tmp_path):
                 .executableTarget(name: $0, dependencies: [.product(name: $1, package: "otolith")])
             }})
         """)
+    return host
+
+
+def test_swiftpm_builds_the_streams_alone(host):
     assert run("swift", "run", "Streams", cwd=host) == "1\n2\n"
     assert not list(host.glob(".build/debug/Otolith*IIO.build/*.o"))
+
+
+@pytest.mark.release
+def test_swiftpm_builds_the_whole_library(host, flat):
     assert run("swift", "run", "Whole", flat, cwd=host) == EXPECTED
